@@ -12,7 +12,6 @@ import (
 	"snowferry/shared/fault"
 	"snowferry/shared/plan"
 	"snowferry/shared/question"
-	"snowferry/shared/resultset"
 	"snowferry/shared/snowflake"
 )
 
@@ -36,14 +35,14 @@ func (e *examination) checkTables(ctx context.Context) []question.TableDiagnosis
 func (e *examination) checkSource(ctx context.Context, table config.Table) (masks []plan.Mask, readable bool) {
 	name := "the query compiles"
 	var object plan.Object
-	var steps resultset.Set
+	var guarded []string
 	var err error
 	if table.Query == "" {
 		name = fmt.Sprintf("source %s can be read", table.Source)
 		object, err = e.source.Find(ctx, table.Source)
 	}
 	if err == nil {
-		steps, err = e.source.Lookup(ctx, snowflake.ExplainSource(table))
+		guarded, err = e.source.RowAccess(ctx, table)
 	}
 	if err == nil {
 		masks, err = e.findMasks(ctx, table, object.Kind.IsView())
@@ -58,7 +57,10 @@ func (e *examination) checkSource(ctx context.Context, table config.Table) (mask
 	if !e.require(name, err, fix) {
 		return nil, false
 	}
-	e.advise("no row access policy hides its rows", rowAccess(steps), e.confirmPolicy())
+	if len(guarded) > 0 && table.HiddenRows != config.DeleteHiddenRows {
+		err = fmt.Errorf("a delete will stop the table, since it cannot be told from a row that is hidden by the policy on: %s", strings.Join(guarded, ", "))
+	}
+	e.advise("no row access policy hides its rows unless it has been accepted", err, e.confirmPolicy()+" Then set `hidden_rows: delete`.")
 	return masks, true
 }
 
@@ -93,21 +95,6 @@ func (e *examination) checkMasks(p *plan.Plan, masks []plan.Mask) {
 		return
 	}
 	e.advise(name, errors.New(strings.Join(p.Warnings, "; ")), e.confirmPolicy()+" Then list the column under `masked`.")
-}
-
-// rowAccess names the objects that a plan reads through a row access policy.
-func rowAccess(steps resultset.Set) error {
-	var guarded []string
-	for _, row := range steps {
-		if object, _, marked := strings.Cut(row.Named("objects"), " (+ RowAccessPolicy)"); marked {
-			guarded = append(guarded, strings.TrimPrefix(object, `"`))
-		}
-	}
-	if len(guarded) == 0 {
-		return nil
-	}
-	slices.Sort(guarded)
-	return fmt.Errorf("rows that the role cannot see count as deleted, and a policy is on: %s", strings.Join(slices.Compact(guarded), ", "))
 }
 
 // checkBinding takes a run's first steps, which change nothing.

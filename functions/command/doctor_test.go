@@ -218,6 +218,17 @@ func TestDoctorJudgesMaskingAsARunWould(t *testing.T) {
 	wantNothing(true)
 }
 
+func TestDoctorWarnsOfARowAccessPolicyUntilItIsAccepted(t *testing.T) {
+	w := patient(t, doctorsTable)
+	w.Source(`CREATE ROW ACCESS POLICY SHOP.PUBLIC.regional AS (n NUMBER) RETURNS BOOLEAN -> TRUE;
+		ALTER TABLE SHOP.PUBLIC.orders ADD ROW ACCESS POLICY SHOP.PUBLIC.regional ON (id)`)
+	wantOnly(t, diagnose(t, w, question.CheckTables), question.Warning, "ORDERS", "`hidden_rows: delete`")
+	w.Config.Tables[0].HiddenRows = config.DeleteHiddenRows
+	if findings := diagnose(t, w, question.CheckTables); question.Worst(findings) != question.Passed {
+		t.Errorf("got %+v", findings)
+	}
+}
+
 func TestDoctorTriesARefusedLogonOnce(t *testing.T) {
 	w := patient(t, doctorsTable)
 	var logons atomic.Int32

@@ -54,6 +54,10 @@ func (e *execution) alter(alter *syntax.Alter) {
 		case syntax.SetBody:
 			object.Policy = &syntax.Policy{Parameters: object.Policy.Parameters, Body: action.Body}
 			e.checkOptions(object)
+		case syntax.AddRowPolicy:
+			e.addRowPolicy(object, action.RowAccess)
+		case syntax.DropRowPolicy:
+			e.dropRowPolicy(object, action.RowAccess.Policy)
 		case syntax.AddKey:
 			addKey(object, action.Key)
 		case syntax.DropPrimaryKey:

@@ -50,6 +50,9 @@ func (e *execution) create(c *syntax.Create) *result {
 	default:
 		e.checkOptions(object)
 	}
+	if c.RowAccess != nil {
+		e.addRowPolicy(object, c.RowAccess)
+	}
 	if old != nil {
 		e.dropAll(old)
 	}
@@ -76,7 +79,7 @@ func (e *execution) checkOptions(object *catalog.Object) {
 		if object.Origin != nil {
 			e.get(syntax.Share, object.Origin[1:])
 		}
-	case syntax.MaskingPolicy:
+	case syntax.MaskingPolicy, syntax.RowPolicy:
 		e.compiler.CheckPolicy(object)
 	case syntax.Warehouse:
 		warehouseOf(object)
@@ -191,6 +194,7 @@ func (e *execution) createTable(c *syntax.Create, object *catalog.Object) {
 			sqlerr.Raise(sqlerr.Unsupported, "SQL compilation error:\nCannot clone from a table that was imported from a share.")
 		}
 		object.Tags = e.retag(source.Tags, c.Tags, true)
+		object.RowAccess = source.RowAccess
 		rows = e.compiler.Stored(source, *c.Clone)
 	case c.Like != nil:
 		e.copyShape(c.Like, object)
@@ -260,7 +264,7 @@ func (e *execution) drop(drop *syntax.Drop) *result {
 // dropAll drops an object and everything inside it.
 func (e *execution) dropAll(container *catalog.Object) {
 	if e.txn.Catalog.InUse(container) {
-		sqlerr.Raise(sqlerr.PolicyConflict, "%s cannot be dropped or replaced while a masking policy is set through it.", container.Key)
+		sqlerr.Raise(sqlerr.PolicyConflict, "%s cannot be dropped or replaced while a policy is set through it.", container.Key)
 	}
 	for _, object := range e.txn.Catalog.Select(func(o *catalog.Object) bool { return o.Key != container.Key && o.Within(container.Key) }) {
 		e.txn.Drop(object)

@@ -176,12 +176,17 @@ func (e *execution) selectRows(q *syntax.Query) *result {
 	return r
 }
 
-// explain compiles a query, with no warehouse. Of the plan it gives only the result and the scans.
+// explain compiles a query, with no warehouse. Of the plan it gives only the result, the scans and the row access policies.
 func (e *execution) explain(q *syntax.Query) *result {
 	e.compiler.Query(q)
 	r := listing("#step,#id,operation,objects").add("1", "0", "Result", null)
 	for i, scan := range e.compiler.Scans {
 		r.add("1", integer(i+1), "TableScan", scan.Table.Key.String())
+	}
+	for _, object := range e.compiler.Referenced {
+		if object.RowAccess != nil {
+			r.add("1", integer(len(r.Rows)), "DynamicSecureView", `"`+object.Name+` (+ RowAccessPolicy)"`)
+		}
 	}
 	return r
 }

@@ -73,3 +73,28 @@ func TestAPolicyOnATagReachesWhatInheritsIt(t *testing.T) {
 		a.expect("ALTER " + tagged + " UNSET TAG pii\nSELECT note FROM t -> a")
 	}
 }
+
+func TestARowAccessPolicyFiltersEveryRead(t *testing.T) {
+	a := newAccount(t)
+	a.run("CREATE TABLE t (id NUMBER(9), note VARCHAR(2)) CHANGE_TRACKING = TRUE; CREATE TABLE shown (id NUMBER(9))")
+	empty := a.now()
+	a.run("INSERT INTO t VALUES (1, 'a'), (2, 'b'); INSERT INTO shown VALUES (2); CREATE VIEW v AS SELECT note FROM t")
+	a.expect(strings.NewReplacer("$empty", empty, "$before", a.now(), "$token", a.run("SELECT SYSTEM$LAST_CHANGE_COMMIT_TIME('t')")).Replace(`
+		CREATE ROW ACCESS POLICY few AS (n NUMBER) RETURNS BOOLEAN → n = 1
+		ALTER TABLE t ADD ROW ACCESS POLICY few ON (note) -> error 2023
+		ALTER TABLE t ADD ROW ACCESS POLICY few ON (id)
+		ALTER TABLE t ADD ROW ACCESS POLICY few ON (id) -> error 3531
+		DROP ROW ACCESS POLICY few -> error 3531
+		SELECT SYSTEM$LAST_CHANGE_COMMIT_TIME('t') -> $token
+		SELECT COUNT(*) FROM t -> 1
+		SELECT note FROM t CHANGES(INFORMATION => DEFAULT) AT($empty) -> a
+		ALTER ROW ACCESS POLICY few SET BODY → n IN (SELECT id FROM shown)
+		SELECT note FROM v AT($before) -> b
+		CREATE TABLE twin CLONE t
+		ALTER TABLE t DROP ROW ACCESS POLICY few
+		SELECT COUNT(*) FROM v -> 2
+		SELECT note FROM twin -> b`))
+	if got := a.run("EXPLAIN SELECT * FROM twin"); !strings.Contains(got, `DynamicSecureView|"TWIN (+ RowAccessPolicy)"`) {
+		t.Errorf("explained as %s", got)
+	}
+}

@@ -19,6 +19,7 @@ var knownOptions = map[syntax.Class]string{
 	syntax.Share:         "COMMENT",
 	syntax.Tag:           "COMMENT ALLOWED_VALUES",
 	syntax.MaskingPolicy: "COMMENT",
+	syntax.RowPolicy:     "COMMENT",
 	syntax.View:          "COMMENT",
 	syntax.Stage:         "COMMENT URL STORAGE_INTEGRATION",
 	syntax.Warehouse: "COMMENT WAREHOUSE_SIZE GENERATION AUTO_SUSPEND AUTO_RESUME INITIALLY_SUSPENDED ENABLE_QUERY_ACCELERATION " +

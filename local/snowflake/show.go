@@ -231,6 +231,11 @@ func (e *execution) describe(describe *syntax.Describe) *result {
 				orNull(column.Default+identity(column)), inKey(true), inKey(false), null, orNull(column.Expression), orNull(column.Comment), policy, null)
 		}
 		return r
+	case syntax.MaskingPolicy:
+		if !e.granted(syntax.ApplyMasking) {
+			sqlerr.Raise(sqlerr.Missing, "Masking policy '%s' does not exist or not authorized.", o.Key)
+		}
+		return listing("name,return_type,body").add(o.Name, o.Policy.Parameters[0].Type.String(), o.Policy.Body)
 	case syntax.Stage:
 		urls, _ := json.Marshal(o.Options["URL"]) // strings always have a JSON form
 		return listing("parent_property,property,property_type,property_value,property_default").

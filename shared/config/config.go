@@ -96,7 +96,8 @@ type Table struct {
 	StaleAfter time.Duration `json:"stale_after,omitempty"`
 
 	// Masked lists the source columns whose masking policies are accepted.
-	Masked []Identifier `json:"masked,omitempty"`
+	Masked     []Identifier `json:"masked,omitempty"`
+	HiddenRows HiddenRows   `json:"hidden_rows,omitempty"`
 
 	// Where is a Snowflake condition on the source's own values, before any Transform.
 	Where string `json:"where,omitempty"`
@@ -147,6 +148,8 @@ type (
 	Duplicates    string
 	SchemaChanges string
 	LoadMethod    string
+	// HiddenRows is for a row that vanishes from behind a row access policy, which may only be hiding it.
+	HiddenRows string
 )
 
 // The first value of each setting is its default.
@@ -164,6 +167,9 @@ const (
 
 	EvolveSchema SchemaChanges = "evolve"
 	FreezeSchema SchemaChanges = "freeze"
+
+	StopAtHiddenRows HiddenRows = "stop"
+	DeleteHiddenRows HiddenRows = "delete"
 
 	LoadAuto     LoadMethod = "auto"
 	LoadNOS      LoadMethod = "nos"

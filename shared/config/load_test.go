@@ -87,12 +87,12 @@ func TestEverySettingIsRead(t *testing.T) {
 		Tables: []Table{{
 			Name: "Dims", Source: SourceName{"SHOP", "PUBLIC", `Order "Lines"`}, Target: TargetName{"dw", "my.dims"},
 			Key: []Identifier{"Key", "B"}, SurrogateKeys: RenewKeys, Deletes: KeepDeletes, MaxDeletes: 50,
-			Duplicates: FailOnDuplicates, SchemaChanges: EvolveSchema, Load: LoadAuto, BatchRows: 5_000_000, Warehouse: "BIG",
+			Duplicates: FailOnDuplicates, SchemaChanges: EvolveSchema, HiddenRows: StopAtHiddenRows, Load: LoadAuto, BatchRows: 5_000_000, Warehouse: "BIG",
 		}, {
 			Name: "facts", Query: `SELECT '${HOST}', $${"a": 1}$$ FROM t`, Target: TargetName{"dw", "facts"},
 			Key: []Identifier{"ID"}, Cursor: "UPDATED_AT", SurrogateKey: "sk", SurrogateKeys: PreserveKeys,
 			Deletes: KeepDeletes, MaxDeletes: 2.5, KeepWhere: "id < 0", Duplicates: LatestDuplicate,
-			SchemaChanges: FreezeSchema, Load: LoadFastLoad, BatchRows: 1_000_000, PrimaryIndex: []Identifier{"REGION"},
+			SchemaChanges: FreezeSchema, HiddenRows: StopAtHiddenRows, Load: LoadFastLoad, BatchRows: 1_000_000, PrimaryIndex: []Identifier{"REGION"},
 			After: []string{"Dims"}, Exclude: []Identifier{"SSN"}, Rename: []Rename{{"NOTE", "remark"}},
 			Set: []Assignment{{"origin", "'sf'"}, {"gone", "NULL"}}, Checks: []string{"id > 0"},
 			PostApply:  []string{"DELETE FROM x WHERE id IN (SELECT id FROM {changed_keys})"},

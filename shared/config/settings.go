@@ -95,6 +95,7 @@ func newTableDraft() *tableDraft {
 		MaxDeletes:    10,
 		Duplicates:    FailOnDuplicates,
 		SchemaChanges: EvolveSchema,
+		HiddenRows:    StopAtHiddenRows,
 		Load:          LoadAuto,
 		BatchRows:     5_000_000,
 	}}
@@ -124,6 +125,7 @@ func (t *tableDraft) settings() []setting {
 		optional("after", list(plainText(maxTableName), MaxTables), &t.After, "Tables that must succeed first."),
 		optional("exclude", list(identifier, maxListItems), &t.Exclude, "Source columns that must not leave Snowflake."),
 		optional("masked", list(identifier, maxListItems), &t.Masked, "Source columns whose masking policies are accepted."),
+		optional("hidden_rows", choice(StopAtHiddenRows, DeleteHiddenRows), &t.HiddenRows, "Whether a row that vanishes from behind a row access policy stops the table or counts as deleted."),
 		optional("rename", renames, &t.Rename, "Source column: target column."),
 		optional("set", assignments, &t.Set, "Target-only column: a Teradata expression, written with each new or replaced row."),
 		optional("checks", list(expression, maxListItems), &t.Checks, "Teradata conditions that every staged row must meet."),

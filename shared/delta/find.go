@@ -60,6 +60,9 @@ func (s search) findChangeSet(ctx context.Context) error {
 		// Otherwise extract checks, after the last scan.
 		return err
 	}
+	if err := s.recheckRowAccess(ctx); err != nil {
+		return err
+	}
 	if utf8.RuneCountInString(p.Changes.Watermark) > teradata.LongestWatermark {
 		p.Changes.Watermark = ""
 	}
@@ -68,6 +71,16 @@ func (s search) findChangeSet(ctx context.Context) error {
 		return err
 	}
 	return s.design(ctx)
+}
+
+// recheckRowAccess catches a policy that was attached while the rows were being read, if the target may lose any.
+func (s search) recheckRowAccess(ctx context.Context) (err error) {
+	p := s.Plan
+	mayLose := p.Changes.Keys > 0 || p.MayHaveOrphans() || p.KeepsDuplicates() && p.Changes.Size() > 0
+	if mayLose && len(p.Source.RowAccess) == 0 {
+		p.Source.RowAccess, err = s.Source.RowAccess(ctx, p.Table)
+	}
+	return err
 }
 
 // findDelta tries the plan's method, and then dearer ones until one accounts for the snapshot.

@@ -233,6 +233,8 @@ func (p *Plan) whyHashed() string {
 		return "the source is not a base table"
 	case p.Table.Volatile():
 		return "`where` or `transform` can change without the source changing"
+	case len(p.Source.RowAccess) > 0:
+		return "a row access policy can hide or show rows without the source changing"
 	case ledger.SourceSettings != p.sourceSettings():
 		return "the table's settings have changed"
 	case ledger.SourceCreated != p.Source.Created:
@@ -269,7 +271,7 @@ func (p *Plan) whyNotTracked() string {
 		return "Time Travel could not be used"
 	case p.Definition.LastDDL == "" || p.Definition.LastDDL != p.Ledger.SourceDDL:
 		return "the source has been altered"
-	case !p.maskEntries().Equal(p.Target.Shape.with(MaskedColumn)):
+	case !p.maskEntries().with(MaskedColumn).Equal(p.Target.Shape.with(MaskedColumn)):
 		return "the source's masking policies have changed"
 	case slices.ContainsFunc(p.Source.Columns, func(c column.Source) bool { return c.Family == column.Spatial }):
 		return "Snowflake does not track geospatial columns"

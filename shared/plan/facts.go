@@ -105,6 +105,8 @@ type SourceFacts struct {
 	// Transforms holds the types of the table's `transform` expressions, in their order.
 	Transforms []column.Source `json:"transforms,omitempty"`
 	Token      Token           `json:"token,omitzero"`
+	// RowAccess names the objects that are read through a row access policy.
+	RowAccess []string `json:"row_access,omitempty"`
 }
 
 // Token is a base table's change token.
@@ -125,6 +127,8 @@ type Mask struct {
 	Object string            `json:"object,omitempty"`
 	Column config.Identifier `json:"column"`
 	Policy string            `json:"policy"`
+	// Body digests the policy's expression, and is empty if the role may not read it.
+	Body string `json:"body,omitempty"`
 }
 
 // Snapshot is the source at the run's instant.

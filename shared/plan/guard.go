@@ -99,6 +99,10 @@ func (p *Plan) objectToLosses(total Summary) *Objection {
 	case foreign > 0:
 		objection.Foreign = true
 		objection.Problem = fmt.Sprintf("%s holds %s that the source lacks, and that snowferry did not load or once kept", target, rowCount(foreign))
+	case len(p.Source.RowAccess) > 0 && p.Table.HiddenRows != config.DeleteHiddenRows:
+		objection.Problem = fmt.Sprintf("%s would lose %s that a row access policy on %s may only be hiding", target, rowCount(lose), strings.Join(p.Source.RowAccess, ", "))
+		objection.Remedy = "Have the policy show snowferry's role every row. If those rows should go, run with --allow-deletes. " +
+			"Once the role sees all that the target should hold, set `hidden_rows: delete`"
 	case lose >= had:
 		objection.Problem = fmt.Sprintf("%s would lose all %d of its rows", target, lose)
 	case overShare && (p.Table.MaxDeletes == 0 || lose > freeDeletes || lose > fewDeletes && 2*lose > had):

@@ -49,6 +49,8 @@ func (p *Plan) Hazards() (hazards []Hazard) {
 	case p.Source.Kind != BaseTable:
 	case p.Table.Volatile():
 		add(FullScan, "`where` or `transform` reads something that can change by itself, such as the clock or another table, so every run copies and hashes all the rows of %s", source)
+	case len(p.Source.RowAccess) > 0:
+		add(FullScan, "a row access policy can hide or show rows by itself, so every run hashes all the rows of %s", source)
 	case !p.Source.Tracked:
 		add(FullScan, "each run that finds %s changed hashes all its rows. With change tracking it would read only the changes; the table's owner can run: %s CHANGE_TRACKING = TRUE", source, keepHistory(source))
 	case p.Source.RetentionDays < 2:

@@ -282,6 +282,10 @@ func (e Entry) withSource(p *Plan) Entry {
 	e.AsOf = p.Snapshot.Instant
 	e.Pinned = p.Snapshot.Pinned
 	e.Token = p.Snapshot.Token
+	if len(p.Source.RowAccess) > 0 {
+		// Dropping the policy brings rows back, and moves no token.
+		e.Token = ""
+	}
 	e.Source = p.Changes.Source
 	e.Watermark = p.Changes.Watermark
 	e.SourceCreated = p.Source.Created

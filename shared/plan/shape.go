@@ -21,6 +21,8 @@ const (
 	ExcludedColumn ShapeRole = "excluded"
 	// MaskedColumn entries hold a digest of the policy in place of a target's column.
 	MaskedColumn ShapeRole = "masked"
+	// MaskBody entries repeat those, with a digest of the policy's body in place of a type.
+	MaskBody ShapeRole = "mask body"
 	// AcceptedMask entries name the masked columns that `masked` listed.
 	AcceptedMask ShapeRole = "accepted"
 	// ManagedColumn entries are the target's columns that a setting fills, with their origin in place of a type.
@@ -47,10 +49,6 @@ func (s Shape) Equal(other Shape) bool {
 		entries[entry] = true
 	}
 	return len(s) == len(other) && !slices.ContainsFunc(other, func(entry ShapeEntry) bool { return !entries[entry] })
-}
-
-func (m Mask) entry() ShapeEntry {
-	return ShapeEntry{Role: MaskedColumn, Source: m.Column, Target: Digest(m.Object, m.Policy)}
 }
 
 // Shape is what to record once the plan has been carried out.
@@ -231,52 +229,4 @@ func (p *Plan) mayHaveBecome(excluded config.Identifier, positions map[config.Id
 	renamed := !p.sourceHas(excluded) && slices.ContainsFunc(p.Source.Columns, func(c column.Source) bool { return positions[c.Name] == 0 })
 	movedUp = movedUp && !renamed && p.sourcePlace(excluded) < place-1
 	return standing, standing != excluded && p.leaves(standing) && !movedUp
-}
-
-// masks returns the policies that can change a value which is loaded.
-func (p *Plan) masks() []Mask {
-	if p.Definition == nil {
-		return nil
-	}
-	return slices.DeleteFunc(slices.Clone(p.Definition.Masks), func(mask Mask) bool {
-		if p.InputNamed(mask.Column) != None || p.Table.Mentions(mask.Column) {
-			return false
-		}
-		// Beneath a view or a query, nothing says which of our columns a masked one feeds.
-		return mask.Object == "" || slices.Contains(p.Table.Exclude, mask.Column)
-	})
-}
-
-func (p *Plan) maskEntries() Shape {
-	var entries Shape
-	for _, mask := range p.masks() {
-		entries = append(entries, mask.entry())
-	}
-	return entries
-}
-
-// CheckMasks refuses a masking policy that would overwrite values which were loaded without it.
-func (p *Plan) CheckMasks() error {
-	for _, mask := range p.masks() {
-		listed := slices.Contains(p.Table.Masked, mask.Column)
-		acceptedAnother := slices.Contains(p.Target.Shape, ShapeEntry{Role: AcceptedMask, Source: mask.Column}) && p.Target.Rows > 0 && p.Request.Purpose != Reload
-		if listed && !acceptedAnother || slices.Contains(p.Target.Shape, mask.entry()) {
-			continue
-		}
-		name := mask.Column.String()
-		if mask.Object != "" {
-			name += " of " + mask.Object
-		}
-		if listed {
-			return fault.Schema.Errorf("column %s has another masking policy (%s) than the one that `masked` accepted, so nothing was written. If the values that the role now sees are wanted, run once with --reload", name, mask.Policy)
-		}
-		if p.Target.Rows == 0 {
-			p.warn("column %s has a masking policy (%s), so the target gets the values that the role sees", name, mask.Policy)
-			continue
-		}
-		return fault.Schema.Errorf("column %s has a new masking policy (%s), which could overwrite the target with masked values, so nothing was written. "+
-			"Have the policy exempt snowferry's role, or decide that masked values are wanted; then list %s under `masked`. To stop loading the column, list it under `exclude`",
-			name, mask.Policy, mask.Column)
-	}
-	return nil
 }

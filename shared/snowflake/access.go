@@ -1,6 +1,8 @@
 package snowflake
 
 import (
+	"context"
+	"slices"
 	"strings"
 
 	"snowferry/shared/config"
@@ -29,10 +31,17 @@ func kindOf(view bool) string {
 	return "TABLE"
 }
 
-// ExplainSource compiles a read of the table's source, which needs the privileges to read it. The
-// plan shows row access policies, even those under a view and those that the role may not look up.
-func ExplainSource(table config.Table) string {
-	return "EXPLAIN USING TABULAR SELECT * FROM " + origin(table)
+// RowAccess names the objects with a row access policy that a table's source reads. The query plan shows them
+// all, even those under a view and those that the role may not look up. It needs the privileges to read the source.
+func (s *Session) RowAccess(ctx context.Context, table config.Table) (guarded []string, err error) {
+	steps, err := s.Lookup(ctx, "EXPLAIN USING TABULAR SELECT * FROM "+origin(table)+filter(table))
+	for _, step := range steps {
+		if object, _, marked := strings.Cut(step.Named("objects"), " (+ RowAccessPolicy)"); marked {
+			guarded = append(guarded, strings.TrimPrefix(object, `"`))
+		}
+	}
+	slices.Sort(guarded)
+	return slices.Compact(guarded), err
 }
 
 // The rest is advice for a person; snowferry never runs it.

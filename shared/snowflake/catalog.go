@@ -34,7 +34,10 @@ func (s *Session) Describe(ctx context.Context, table config.Table, margin time.
 			return facts, err
 		}
 	}
-	if facts.Transforms, err = s.describeTransforms(ctx, table); err != nil || facts.Kind != plan.BaseTable {
+	if facts.Transforms, err = s.describeTransforms(ctx, table); err != nil {
+		return facts, err
+	}
+	if facts.RowAccess, err = s.RowAccess(ctx, table); err != nil || facts.Kind != plan.BaseTable {
 		return facts, err
 	}
 	tokens, now, err := s.Tokens(ctx, table.Source)

@@ -30,6 +30,9 @@ func (s *Session) Masks(ctx context.Context, table config.Table, view bool) ([]p
 		// Its `where` or `transform` may read other tables.
 		err = f.inspectQuery(ctx, selectTransforms(table))
 	}
+	if err == nil {
+		err = f.readBodies(ctx)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("looking for masking policies: %w", err)
 	}
@@ -45,6 +48,26 @@ type maskFinder struct {
 	inspected map[config.SourceName]bool
 	seesAll   *bool // whether the role has APPLY MASKING POLICY, once asked
 	masks     []plan.Mask
+}
+
+// readBodies notes what each policy does, since its owner can edit it where it stands.
+func (f *maskFinder) readBodies(ctx context.Context) error {
+	bodies := map[string]string{}
+	for i, mask := range f.masks {
+		policy, unnamed := config.ParseSourceName(mask.Policy)
+		if _, read := bodies[mask.Policy]; !read && unnamed == nil {
+			rows, err := ifShown(f.session.Lookup(ctx, "DESCRIBE MASKING POLICY "+Name(policy)))
+			if err != nil {
+				return err
+			}
+			bodies[mask.Policy] = ""
+			if len(rows) > 0 {
+				bodies[mask.Policy] = plan.Digest(rows[0].Named("body"))
+			}
+		}
+		f.masks[i].Body = bodies[mask.Policy]
+	}
+	return nil
 }
 
 // withheld reports whether an error says that the role or the edition cannot have an answer, however often it asks.

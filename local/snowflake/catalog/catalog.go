@@ -41,6 +41,7 @@ type Object struct {
 	Table     *Table            `json:",omitempty"`
 	View      *View             `json:",omitempty"`
 	Policy    *syntax.Policy    `json:",omitempty"`
+	RowAccess *syntax.RowAccess `json:",omitempty"`
 	Sequence  *Sequence         `json:",omitempty"`
 	// Members are a tag's masking policies, or what a share holds.
 	Members []Key `json:",omitempty"`
@@ -75,7 +76,7 @@ func (p Place) Key(class syntax.Class, name syntax.Name) Key {
 		return Account
 	case syntax.View:
 		return p.Key(syntax.Table, name)
-	case syntax.Table, syntax.Stage, syntax.Sequence, syntax.Tag, syntax.MaskingPolicy:
+	case syntax.Table, syntax.Stage, syntax.Sequence, syntax.Tag, syntax.MaskingPolicy, syntax.RowPolicy:
 		containers = []string{p.Database, p.Schema}
 	case syntax.Schema:
 		containers = []string{p.Database}

@@ -66,8 +66,11 @@ func (c Catalog) MaskOf(table *Object, column Column) *Mask {
 	return nil
 }
 
-// InUse reports whether a masking policy is on a column or a tag, or a tag has a policy.
+// InUse reports whether a policy is on an object, a column or a tag, or a tag has a policy.
 func (c Catalog) InUse(o *Object) bool {
+	if o.Class == syntax.RowPolicy {
+		return c.Select(func(user *Object) bool { return user.RowAccess != nil && slices.Equal(user.RowAccess.Policy, o.Path()) }) != nil
+	}
 	if o.Class != syntax.MaskingPolicy {
 		return o.Class == syntax.Tag && len(o.Members) > 0
 	}

@@ -21,6 +21,8 @@ const (
 	Share         Class = "SHARE"
 	Tag           Class = "TAG"
 	MaskingPolicy Class = "MASKING POLICY"
+	// RowPolicy is a row access policy.
+	RowPolicy Class = "ROW ACCESS POLICY"
 	// Account can only be altered.
 	Account Class = "ACCOUNT"
 )
@@ -74,7 +76,7 @@ type Member struct {
 	NotNull bool
 }
 
-// Policy defines a masking policy. Body is the source text of its expression.
+// Policy defines a masking or a row access policy. Body is the source text of its expression.
 type Policy struct {
 	Parameters []Member
 	Body       string
@@ -84,6 +86,12 @@ type Policy struct {
 type Masking struct {
 	Policy Name
 	Using  []string
+}
+
+// RowAccess puts a row access policy on a table or view. On names the columns that are its arguments.
+type RowAccess struct {
+	Policy Name
+	On     []string
 }
 
 // TagValue is a tag set on an object or a column.
@@ -122,6 +130,7 @@ type (
 		ClusterBy                       string
 		Tags                            []TagValue
 		Policy                          *Policy
+		RowAccess                       *RowAccess
 		Counter                         *Counter
 		FromShare                       Name
 		Options                         Options
@@ -235,6 +244,8 @@ const (
 	SetPolicy
 	UnsetPolicy
 	SetBody
+	AddRowPolicy
+	DropRowPolicy
 	Refresh
 )
 
@@ -248,6 +259,7 @@ type Action struct {
 	Conditional bool
 	Tags        []TagValue
 	Masking     *Masking
+	RowAccess   *RowAccess
 	Force       bool
 	Body        string
 }

@@ -42,8 +42,8 @@ func (p *parser) create() Statement {
 // otherDefinition reads what follows the name of anything but a table or a view.
 func (p *parser) otherDefinition(c *Create) {
 	switch {
-	case c.Class == MaskingPolicy:
-		c.Policy = p.policy()
+	case c.Class == MaskingPolicy || c.Class == RowPolicy:
+		c.Policy = p.policy(c.Class)
 	case c.Class == Sequence:
 		p.accept("WITH")
 		c.Counter = p.counter()
@@ -96,8 +96,8 @@ func (p *parser) tableOptions(c *Create) {
 			p.accept("LINEAR")
 			c.ClusterBy = "LINEAR" + p.textOf(func() { enclosedList(p, p.expr) })
 		case p.withTags(&c.Tags):
-		case p.sees("WITH", "ROW"), p.sees("ROW", "ACCESS"):
-			sqlerr.Refuse("a row access policy; leave that clause out")
+		case p.accept("WITH", "ROW", "ACCESS", "POLICY"), p.accept("ROW", "ACCESS", "POLICY"):
+			c.RowAccess = p.rowAccess()
 		case !p.accept("COPY", "GRANTS"):
 			return
 		}
@@ -212,8 +212,12 @@ func (p *parser) alter() Statement {
 		a.Actions = p.tagActions()
 	case (p.sees("SET", "TAG") || p.sees("UNSET", "TAG")) && p.governance(&governance):
 		a.Actions = []Action{governance}
-	case a.Class == MaskingPolicy && p.accept("SET", "BODY"):
+	case (a.Class == MaskingPolicy || a.Class == RowPolicy) && p.accept("SET", "BODY"):
 		a.Actions = []Action{{Verb: SetBody, Body: p.policyBody()}}
+	case (a.Class == Table || a.Class == View) && p.accept("ADD", "ROW", "ACCESS", "POLICY"):
+		a.Actions = []Action{{Verb: AddRowPolicy, RowAccess: p.rowAccess()}}
+	case (a.Class == Table || a.Class == View) && p.accept("DROP", "ROW", "ACCESS", "POLICY"):
+		a.Actions = []Action{{Verb: DropRowPolicy, RowAccess: &RowAccess{Policy: p.name()}}}
 	case p.accept("SET"):
 		a.Actions = []Action{{Verb: SetOptions, Options: p.options()}}
 	case (a.Class == Table || a.Class == View) && p.accept("RENAME", "TO"):

@@ -1,6 +1,9 @@
 package syntax
 
-import "snowferry/local/snowflake/sqlerr"
+import (
+	"snowferry/local/snowflake/sqlerr"
+	"snowferry/local/snowflake/types"
+)
 
 // tagValues reads name = 'value' pairs, stopping before a comma that starts another column's change.
 func (p *parser) tagValues(withValues bool) (tags []TagValue) {
@@ -62,11 +65,20 @@ func (p *parser) tagActions() []Action {
 	})
 }
 
-func (p *parser) policy() *Policy {
+func (p *parser) rowAccess() *RowAccess {
+	policy := p.name()
+	p.expect("ON")
+	return &RowAccess{Policy: policy, On: enclosedList(p, p.identifier)}
+}
+
+func (p *parser) policy(class Class) *Policy {
 	p.expect("AS")
 	policy := &Policy{Parameters: enclosedList(p, func() Member { return Member{Name: p.identifier(), Type: p.dataType()} })}
 	p.expect("RETURNS")
-	if p.dataType().Kind != policy.Parameters[0].Type.Kind {
+	switch returns := p.dataType().Kind; {
+	case class == RowPolicy && returns != types.Boolean:
+		sqlerr.Raise(sqlerr.TypeMismatch, "A row access policy must return BOOLEAN.")
+	case class == MaskingPolicy && returns != policy.Parameters[0].Type.Kind:
 		sqlerr.Raise(sqlerr.TypeMismatch, "Masking policy function argument and return type mismatch.")
 	}
 	policy.Body = p.policyBody()

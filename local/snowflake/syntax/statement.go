@@ -62,6 +62,8 @@ func (p *parser) classAndForm() (Class, Form) {
 		return Class(p.expectAny("TABLE")), form
 	case p.accept("MASKING", "POLICY"):
 		return MaskingPolicy, ""
+	case p.accept("ROW", "ACCESS", "POLICY"):
+		return RowPolicy, ""
 	}
 	p.accept("STORAGE")
 	return Class(p.expectAny("TABLE", "VIEW", "DATABASE", "SCHEMA", "STAGE", "WAREHOUSE", "INTEGRATION", "SEQUENCE", "SHARE", "TAG")), ""

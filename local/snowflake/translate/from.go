@@ -155,10 +155,10 @@ func (c *Compiler) Read(source syntax.Source) Relation {
 		return c.usage(key)
 	}
 	object := c.Catalog.Get(key)
-	return c.presented(object, c.Stored(object, source))
+	return c.presented(object, c.visible(object, c.Stored(object, source)))
 }
 
-// Stored is Read of an object's values as they are kept: unmasked, and with NULL for virtual columns.
+// Stored is Read of an object's values as they are kept: all rows, unmasked, and with NULL for virtual columns.
 func (c *Compiler) Stored(object *catalog.Object, source syntax.Source) Relation {
 	c.Referenced = append(c.Referenced, object)
 	at := c.viewTime

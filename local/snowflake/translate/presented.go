@@ -10,7 +10,26 @@ import (
 	"snowferry/local/snowflake/types"
 )
 
-// This file turns stored values into those that a query sees: masked, and with virtual columns worked out.
+// This file turns stored rows into those that a query sees: filtered, masked, and with virtual columns worked out.
+
+// visible leaves out the rows that an object's row access policy hides.
+func (c *Compiler) visible(object *catalog.Object, r Relation) Relation {
+	access := object.RowAccess
+	if access == nil {
+		return r
+	}
+	from, stored := c.derived(r)
+	shown := c.policyValue(c.Catalog.Named(syntax.RowPolicy, access.Policy), columnValues(object, stored, access.On))
+	return Relation{SQL: "SELECT " + selectList(stored) + " FROM " + from + " WHERE " + cast(shown, boolean).sql, Columns: r.Columns}
+}
+
+func columnValues(object *catalog.Object, stored []value, names []string) []value {
+	values := make([]value, len(names))
+	for i, name := range names {
+		values[i] = stored[object.ColumnIndex(object.Column(name).Name)]
+	}
+	return values
+}
 
 // presented wraps a relation that starts with an object's stored columns.
 func (c *Compiler) presented(object *catalog.Object, r Relation) Relation {
@@ -40,11 +59,7 @@ func (c *Compiler) present(object *catalog.Object, stored []value) []value {
 			continue
 		}
 		if mask := c.Catalog.MaskOf(object, column); mask != nil {
-			args := make([]value, len(mask.Using))
-			for j, name := range mask.Using {
-				args[j] = stored[object.ColumnIndex(object.Column(name).Name)]
-			}
-			shown[i] = c.masked(mask.Policy, args)
+			shown[i] = c.masked(mask.Policy, columnValues(object, stored, mask.Using))
 		}
 		s.add(&field{value: shown[i], table: object.Path(), name: column.Name})
 	}
@@ -57,30 +72,41 @@ func (c *Compiler) present(object *catalog.Object, stored []value) []value {
 	return shown
 }
 
-func (c *Compiler) masked(policy *catalog.Object, args []value) value {
+// policyValue evaluates a policy's body, which reads any other table as it is now.
+func (c *Compiler) policyValue(policy *catalog.Object, args []value) value {
 	defer c.enter(policy.Key, nil)()
 	s := newScope(nil)
 	for i, parameter := range policy.Policy.Parameters {
 		s.add(&field{value: args[i], name: parameter.Name})
 	}
-	v, to := c.expr(parsedExpr(policy.Policy.Body), s), args[0].Stored()
+	return c.expr(parsedExpr(policy.Policy.Body), s)
+}
+
+func (c *Compiler) masked(policy *catalog.Object, args []value) value {
+	v, to := c.policyValue(policy, args), args[0].Stored()
 	if to.Kind == types.Text && v.Kind == types.Text {
 		to.Length = max(to.Length, v.Length)
 	}
 	return cast(v, to)
 }
 
-// CheckPolicy refuses a masking policy whose body does not compile.
+// CheckPolicy refuses a policy whose body does not compile.
 func (c *Compiler) CheckPolicy(policy *catalog.Object) {
 	var args []value
 	for _, parameter := range policy.Policy.Parameters {
 		args = append(args, nullOf(parameter.Type))
 	}
-	c.masked(policy, args)
+	if policy.Class == syntax.RowPolicy {
+		cast(c.policyValue(policy, args), boolean)
+	} else {
+		c.masked(policy, args)
+	}
 }
 
-// CheckColumns refuses a table whose virtual columns or masks do not compile over its other columns.
-func (c *Compiler) CheckColumns(table *catalog.Object) { c.presented(table, c.table(table, nil)) }
+// CheckColumns refuses a table whose virtual columns or policies do not compile over its other columns.
+func (c *Compiler) CheckColumns(table *catalog.Object) {
+	c.presented(table, c.visible(table, c.table(table, nil)))
+}
 
 func (c *Compiler) virtual(column catalog.Column, s *scope) value {
 	s.virtual = column.Name
