@@ -57,7 +57,7 @@ func snowflakeHistoryChecks() []check {
 			must(p.Source.CheckUnreplaced(p.ctx, s.Plan))
 		},
 	}, {
-		name: "created_on moves when a table is swapped, renamed over or replaced", source: unconfirmed,
+		name: "created_on moves when a table is swapped, renamed over or replaced", source: snowflakeCommands + "alter-table",
 		run: func(p *probe) {
 			p.source("ID NUMBER(9,0)", "VALUES (1)")
 			for _, rebuild := range [][]string{

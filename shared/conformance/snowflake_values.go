@@ -24,11 +24,11 @@ func snowflakeValueChecks() []check {
 			want(p.compute("SELECT "+snowflake.Literal(text)), text)
 		},
 	}, {
-		name: "FF6 cuts a time's digits and never rounds them", source: unconfirmed,
+		name: "DATE_TRUNC cuts a time's digits and never rounds them", source: snowflakeFunctions + "date_trunc",
 		run: func(p *probe) {
-			want(p.snow(`SELECT TO_VARCHAR('9999-12-31 23:59:59.999999999'::TIMESTAMP_NTZ, 'YYYY-MM-DD HH24:MI:SS.FF6'),
-				TO_VARCHAR('1969-12-31 23:59:59.123456789'::TIMESTAMP_NTZ, 'YYYY-MM-DD HH24:MI:SS.FF6'),
-				TO_VARCHAR('23:59:59.999999999'::TIME, 'HH24:MI:SS.FF6')`),
+			want(p.snow(`SELECT TO_VARCHAR(DATE_TRUNC('MICROSECOND', '9999-12-31 23:59:59.999999999'::TIMESTAMP_NTZ), 'YYYY-MM-DD HH24:MI:SS.FF6'),
+				TO_VARCHAR(DATE_TRUNC('MICROSECOND', '1969-12-31 23:59:59.123456789'::TIMESTAMP_NTZ), 'YYYY-MM-DD HH24:MI:SS.FF6'),
+				TO_VARCHAR(DATE_TRUNC('MICROSECOND', '23:59:59.999999999'::TIME), 'HH24:MI:SS.FF6')`),
 				"9999-12-31 23:59:59.999999|1969-12-31 23:59:59.123456|23:59:59.999999")
 		},
 	}, {

@@ -71,11 +71,11 @@ func teradataSchemaChecks() []check {
 			wantCode(p.session.Exec(p.ctx, teradata.CountRows(elsewhere)), teradata.Code, teradata.CodeNoDatabase, teradata.CodeNoObject)
 		},
 	}, {
-		name: "COMPRESS leaves trailing blanks and case alone", source: unconfirmed,
+		name:   "a volatile table takes COMPRESS, so that a first load can try what it does to text",
+		source: teradataDocs + "QIHTsp5vmMkpZwXQzD~dbg/hQfjJZTE9do2FeIkOpYSwg",
 		run: func(p *probe) {
-			p.compressed()
-			p.insert("{t}", "1, 'a', 1", "2, 'a ', 1", "3, 'A', -0.5", "4, '', 1", "5, ' ', 1")
-			want(p.tera("SELECT a FROM {t}"), "a", "a ", "A", "", " ")
+			_, err := p.session.CompressesExactly(p.ctx)
+			must(err)
 		},
 	}, {
 		name:   "ALTER TABLE widens a compressed VARCHAR and keeps its rows and attributes",

@@ -155,12 +155,8 @@ func (s search) measure(ctx context.Context) error {
 // design fits a new target to its rows.
 func (s search) design(ctx context.Context) error {
 	p := s.Plan
-	if inputs := p.CompressionCandidates(); len(inputs) > 0 {
-		frequencies, err := s.Frequencies(ctx, inputs)
-		if err != nil {
-			return err
-		}
-		p.Compress(inputs, frequencies)
+	if err := s.chooseCompression(ctx); err != nil {
+		return err
 	}
 	if inputs := p.IndexedInputs(); inputs != nil && p.MaySkew(p.Changes.Source.Rows) {
 		commonest, err := s.Commonest(ctx, inputs)
@@ -170,4 +166,25 @@ func (s search) design(ctx context.Context) error {
 		p.WarnOfSkew(commonest)
 	}
 	return nil
+}
+
+func (s search) chooseCompression(ctx context.Context) error {
+	p := s.Plan
+	inputs := p.CompressionCandidates()
+	if len(inputs) == 0 {
+		return nil
+	}
+	frequencies, err := s.Frequencies(ctx, inputs)
+	if err != nil {
+		return err
+	}
+	p.Compress(inputs, frequencies)
+	if !p.CompressesText() {
+		return nil
+	}
+	exact, err := s.Target.CompressesExactly(ctx)
+	if !exact {
+		p.UncompressText()
+	}
+	return err
 }

@@ -67,6 +67,20 @@ func (p *Plan) Compress(inputs []int, frequencies [][]Frequency) {
 	}
 }
 
+// CompressesText reports whether Compress has picked any text.
+func (p *Plan) CompressesText() bool {
+	return slices.ContainsFunc(p.Columns, func(c Column) bool { return c.Type.IsText() && len(c.Compress) > 0 })
+}
+
+// UncompressText leaves only the numbers compressed.
+func (p *Plan) UncompressText() {
+	for i, c := range p.Columns {
+		if c.Type.IsText() {
+			p.Columns[i].Compress = nil
+		}
+	}
+}
+
 // A smaller table, or a smaller share, does an AMP no harm.
 const leastSkewedRows, leastSkew = 1000, 0.05
 

@@ -45,7 +45,8 @@ func asKey(in plan.Input, value string) string {
 	return value
 }
 
-// timeText writes a time or a timestamp with so many digits below the second.
+// timeText writes a time or a timestamp with so many digits below the second. The value must have no more, since
+// no source says whether a format cuts further digits or rounds them.
 func timeText(family column.Family, value string, digits int) string {
 	format := "HH24:MI:SS"
 	if family != column.Time {
@@ -113,7 +114,7 @@ func rowHash(p *plan.Plan, alias string) string {
 	return "MOD(HASH(" + list(inputs, ", ", func(input int) string {
 		if p.Inputs[input].Family == column.Zoned {
 			// HASH alone would not see a changed offset.
-			return timeText(column.Zoned, alias+inputName(input), column.FractionDigits)
+			return timeText(column.Zoned, asKey(p.Inputs[input], alias+inputName(input)), column.FractionDigits)
 		}
 		return alias + inputName(input)
 	}) + "), " + largestPrime + ")"
@@ -226,7 +227,7 @@ func breaks(p *plan.Plan, rule plan.Rule) string {
 	case in.Family == column.Number:
 		return fmt.Sprintf("%[1]s <> TRUNC(%[1]s, %d)", value, to.Scale)
 	case travels.Family == column.Date:
-		return timeText(column.Time, value, column.FractionDigits) + " <> '00:00:00.000000'"
+		return timeText(column.Time, asKey(in, value), column.FractionDigits) + " <> '00:00:00.000000'"
 	default:
 		// Digits below a microsecond are cut whatever the column.
 		return fmt.Sprintf("MOD(DATE_PART(NANOSECOND, %s), 1%s) >= 1000", value, strings.Repeat("0", 9-travels.Scale))
@@ -267,7 +268,6 @@ func unloaded(p *plan.Plan, input int) string {
 		return fmt.Sprintf("%s::NUMBER(%d,%d)", value, file.Size, file.Scale)
 	case travels.Family.HasFraction():
 		// A bare unload cuts times to milliseconds, and fails on zoned ones.
-		// No source says whether a format cuts further digits or rounds them.
 		return timeText(travels.Family, asKey(p.Inputs[input], value), travels.Scale)
 	case travels.Family == column.JSON:
 		return asText(column.JSON, value)

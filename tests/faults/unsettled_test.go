@@ -23,7 +23,7 @@ func contrary() local.Site {
 		},
 		Teradata: teradata.Unsettled{
 			StatisticsAlter: true, RepeatedHourIsSummer: true, SkippedHourRefused: true, CalendarEndsInUTC: true,
-			LOBNullTestRefused: true, NOSCutsBytes: true, NOSRefusesBoolean: true, RoleNeedsPlainAuthorization: true,
+			LOBNullTestRefused: true, NOSCutsBytes: true, NOSRefusesBoolean: true, RoleNeedsPlainAuthorization: true, CompressDropsBlanks: true,
 		},
 		TeradataZone: "America Eastern",
 	}
@@ -96,5 +96,22 @@ func TestTheTablesAreRightUnderEachUnsettledBehaviour(t *testing.T) {
 			want(job.RunRequest{}, job.Loaded, 3)
 			want(job.RunRequest{Verify: &job.Verify{}}, job.Equal, 0)
 		})
+	}
+}
+
+func TestTextIsCompressedOnlyWhereTeradataKeepsItExactly(t *testing.T) {
+	for _, dropsBlanks := range []bool{false, true} {
+		w := localtest.NewAt(t, local.Site{Teradata: teradata.Unsettled{CompressDropsBlanks: dropsBlanks}})
+		w.Orders("orders", 10_000)
+		w.Source("UPDATE " + orders + " SET note = IFF(id = 1, 'open ', 'open')")
+		w.Configure("tables: [{name: orders, source: " + orders + ", target: dw.orders, key: id}]")
+		if report := w.RunOne(); report.Status != job.Loaded {
+			t.Fatalf("%+v", report)
+		}
+		w.WantLevel("orders", "id, note")
+		listed := w.Target("SELECT ColumnName FROM DBC.ColumnsV WHERE DatabaseName = 'dw' AND CompressValueList IS NOT NULL")
+		if compressed := len(listed) > 0; compressed == dropsBlanks {
+			t.Errorf("where blanks are dropped: %t, these columns are compressed: %q", dropsBlanks, listed)
+		}
 	}
 }

@@ -177,6 +177,10 @@ func (t *translator) assign(v value, table *catalog.Object, column catalog.Colum
 	if column.Uppercase {
 		v.sql = "upper(" + v.sql + ")"
 	}
+	if t.Unsettled.CompressDropsBlanks && column.Type.Kind == syntax.VarChar && column.Compress != nil && column.Compress.Values != nil {
+		listed := mapped(t.compressValues(table, column), func(v value) string { return v.sql })
+		v.sql = fmt.Sprintf("CASE WHEN rtrim(%[1]s) IN (%[2]s) THEN rtrim(%[1]s) ELSE %[1]s END", v.sql, strings.Join(listed, ", "))
+	}
 	if !column.NotNull || v.notNull || t.lenient {
 		return v.sql
 	}

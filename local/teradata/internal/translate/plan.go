@@ -61,6 +61,8 @@ type Unsettled struct {
 	NOSRefusesBoolean bool
 	// RoleNeedsPlainAuthorization refuses ASSUME_ROLE in a DEFINER TRUSTED authorization.
 	RoleNeedsPlainAuthorization bool
+	// CompressDropsBlanks stores text that differs from a compressed value only in trailing blanks as that value.
+	CompressDropsBlanks bool
 }
 
 // Step is one DuckDB statement.
