@@ -20,8 +20,8 @@ type source interface {
 type changeTable struct{}
 
 func (changeTable) next(w *worker, fence teradata.Fence) (plan.Summary, plan.Transaction, []string) {
-	parts := w.plan.NextTransaction(fence.Changes, fence.Ledger.NextPart, w.Job.Setbacks.Splits)
-	return fence.Changes, parts, teradata.WriteStatements(w.plan, parts, fence.Ledger.Version+1)
+	parts := w.plan.NextTransaction(w.plan.Checked, fence.Ledger.NextPart, w.Job.Setbacks.Splits)
+	return w.plan.Checked, parts, teradata.WriteStatements(w.plan, parts, fence.Ledger.Version+1)
 }
 
 func (changeTable) miscounted(_ context.Context, w *worker, surplus int64) error {

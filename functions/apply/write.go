@@ -91,7 +91,7 @@ func (w *worker) commit(ctx context.Context, queue bool) (after teradata.Fence, 
 		if fence.Ledger.HasWritten(p) {
 			return nil
 		}
-		if progress := w.Job.Progress; progress.Staged && fence.Changes.Rows() != progress.CheckedRows {
+		if w.Job.Progress.Staged && fence.Changes != p.Checked.Rows() {
 			return fault.Stale.Errorf("work table %s no longer holds the rows that were checked: keep other jobs out of the work database", p.ChangeTable())
 		}
 		total, parts, statements := changes.next(w, fence)

@@ -231,10 +231,11 @@ func (w *worker) check(ctx context.Context) (job.Result, error) {
 	if objection := p.Object(summary); objection != nil {
 		return "", w.target.Refuse(ctx, p, objection)
 	}
-	if p.BrokenReference, err = w.target.FindBrokenReference(ctx, p, summary); err == nil && p.BrokenReference != "" {
-		err = w.SavePlan(ctx, p)
+	if p.BrokenReference, err = w.target.FindBrokenReference(ctx, p, summary); err != nil {
+		return "", err
 	}
+	p.Checked = summary
+	err = w.SavePlan(ctx, p)
 	w.Job.Progress.Staged = err == nil
-	w.Job.Progress.CheckedRows = summary.Rows()
 	return job.Ended, err
 }

@@ -3,6 +3,7 @@ package delta
 import (
 	"context"
 	"errors"
+	"sync"
 	"unicode/utf8"
 
 	"snowferry/shared/job"
@@ -86,49 +87,52 @@ func (s search) recheckRowAccess(ctx context.Context) (err error) {
 // findDelta tries the plan's method, and then dearer ones until one accounts for the snapshot.
 func (s search) findDelta(ctx context.Context) error {
 	p := s.Plan
+	count := sync.OnceValues(func() (int64, error) { return s.CountSource(ctx) })
 	for {
-		delta, err := s.FindDelta(ctx)
+		proved, err := s.tryMethod(ctx, count)
 		switch {
+		case err == nil && !proved:
+			p.FallBack()
 		case p.Method == job.ByChanges && snowflake.Refused(err):
 			p.LoseTracking()
-		case err != nil:
-			return err
 		default:
-			p.NoteDelta(delta)
-			if proved, err := s.prove(ctx); err != nil || proved {
-				return err
-			}
-			p.FallBack()
+			return err
 		}
 		p.Queries = nil
 	}
 }
 
-// prove reports whether the fingerprints and the delta together equal the snapshot, and notes the next watermark.
-func (s search) prove(ctx context.Context) (proved bool, err error) {
+// tryMethod finds the delta by the plan's method, and reports whether it and the fingerprints together equal the snapshot.
+func (s search) tryMethod(ctx context.Context, count func() (int64, error)) (proved bool, err error) {
 	p := s.Plan
-	changes := &p.Changes
-	switch p.Method {
-	case job.ByFullRead:
-		return true, nil
-	case job.ByProof:
-		if p.Table.Cursor != "" {
-			changes.Watermark, err = s.FindWatermark(ctx)
+	if p.Method == job.ByCursor {
+		// The cursor finds no deletes, so it cannot account for a source that has shrunk.
+		if rows, err := count(); err != nil || rows < p.Fingerprints.Begun.Rows {
+			return false, err
 		}
-		return true, err
 	}
-	// A count is cheap, and spares the hashing whenever rows have been deleted behind the cursor.
-	rows, err := s.CountSource(ctx)
-	if err != nil || rows != changes.Source.Rows {
+	delta, err := s.FindDelta(ctx)
+	if err != nil {
 		return false, err
 	}
-	if p.Method == job.ByChanges {
-		changes.Watermark = p.Watermark()
-		return true, nil
+	p.NoteDelta(delta)
+	changes := &p.Changes
+	if p.Method == job.ByCursor || p.Method == job.ByChanges || p.PairsRows() {
+		if rows, err := count(); err != nil || rows != changes.Source.Rows {
+			return false, err
+		}
 	}
-	tally, watermark, err := s.HashSource(ctx)
-	changes.Watermark = watermark
-	return tally.Equal(changes.Source), err
+	switch {
+	case p.Method == job.ByChanges:
+		changes.Watermark = p.Watermark()
+	case p.Method == job.ByCursor:
+		var tally plan.Tally
+		tally, changes.Watermark, err = s.HashSource(ctx)
+		return tally.Equal(changes.Source), err
+	case p.Method == job.ByProof && p.Table.Cursor != "":
+		changes.Watermark, err = s.FindWatermark(ctx)
+	}
+	return true, err
 }
 
 // measure refuses rows that could not all be loaded, before any of them leaves Snowflake.

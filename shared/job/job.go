@@ -96,8 +96,6 @@ type Progress struct {
 	// Staged is set once the change table has been checked, and Committed once a part of the change has been written.
 	Staged    bool `json:"staged,omitempty"`
 	Committed bool `json:"committed,omitempty"`
-	// CheckedRows is the size that the change table was checked at.
-	CheckedRows int64 `json:"checked_rows,omitempty"`
 	// LockWantedSince is when the write lock was first refused.
 	LockWantedSince time.Time `json:"lock_wanted_since,omitzero"`
 }

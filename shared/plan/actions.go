@@ -60,16 +60,16 @@ const PartsInBatch = 64
 
 // Count adds up the rows of the change table that have one part and one action.
 type Count struct {
-	Part   int
-	Action Action
+	Part   int    `json:"part"`
+	Action Action `json:"action"`
 	// Foreign is set if the target's rows are not known to have been loaded by snowferry.
-	Foreign bool
-	Rows    int64
+	Foreign bool  `json:"foreign,omitempty"`
+	Rows    int64 `json:"rows"`
 	// Old tallies the target's rows that they stand for, and NewSum is the checksum of their own values.
-	Old        Tally
-	NewSum     Sum
-	HighestKey int64
-	NullKeys   int64
+	Old        Tally `json:"old"`
+	NewSum     Sum   `json:"new_sum"`
+	HighestKey int64 `json:"highest_key,omitempty"`
+	NullKeys   int64 `json:"null_keys,omitempty"`
 }
 
 // Summary counts some parts of the change table, in the order of the parts.

@@ -20,6 +20,8 @@ type Decision struct {
 	Reason string `json:"reason,omitempty"`
 	// Refill is set if another writer may have removed or renumbered the target's rows.
 	Refill bool `json:"refill,omitempty"`
+	// KeysRepeat is set once the source's row count has shown that some key has several rows.
+	KeysRepeat bool `json:"keys_repeat,omitempty"`
 }
 
 // Need is a fact that costs a scan or a warehouse, and is gathered only when Decide cannot do without it.
@@ -86,11 +88,21 @@ func (p *Plan) withoutTracking(reason string) Decision {
 
 // FallBack takes the next method, after the plan's has failed to account for the snapshot.
 func (p *Plan) FallBack() {
-	if p.Method == job.ByCursor {
+	switch p.Method {
+	case job.ByCursor:
 		p.Decision = Decision{Method: job.ByProof, Reason: "the rows past the watermark do not account for every change"}
-		return
+	case job.ByChanges:
+		p.Decision = Decision{Method: job.ByProof, Reason: "change tracking does not account for the source's row count"}
+	default:
+		p.KeysRepeat = true
 	}
-	p.Decision = Decision{Method: job.ByProof, Reason: "change tracking does not account for the source's row count"}
+}
+
+// PairsRows reports whether the whole snapshot is set against the fingerprints row by row. That takes a key to have one
+// row on each side. Fingerprints that were rebuilt under a new key may have more, but then every row is read.
+func (p *Plan) PairsRows() bool {
+	retries := p.Fingerprints.UnfinishedRows > 0 || len(p.Target.Rejects) > 0
+	return (p.Method == job.ByProof || p.Request.Purpose == Verify) && !p.KeysRepeat && !p.SumsHashes() && !retries && !p.Ledger.Inherited()
 }
 
 // LoseTracking takes the next method, after Snowflake has refused to read the changes.

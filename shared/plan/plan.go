@@ -32,6 +32,8 @@ type Plan struct {
 	SourceLeftovers []config.SourceName `json:"source_leftovers,omitempty"`
 	// Unload is the S3 folder that the files are being written to.
 	Unload string `json:"unload,omitempty"`
+	// Checked counts the change table as it was when it passed its checks.
+	Checked Summary `json:"checked,omitempty"`
 	// BrokenReference describes rows that a foreign key will refuse, if Teradata enforces it.
 	BrokenReference string `json:"broken_reference,omitempty"`
 	// Pass is the progress of a pass over the target that follows the batches.

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"snowferry/shared/config"
-	"snowferry/shared/job"
 	"snowferry/shared/plan"
 )
 
@@ -112,92 +111,6 @@ func snapshot(p *plan.Plan) string {
 func pastWatermark(p *plan.Plan) string {
 	cursor := p.InputNamed(p.Table.Cursor)
 	return inputName(cursor) + " > " + constant(p.Inputs[cursor].Source, p.Watermark())
-}
-
-// tracked is the relation of the rows that change tracking has recorded since the last load. hereColumn is false for an old row.
-func tracked(p *plan.Plan) string {
-	clause := " CHANGES(INFORMATION => DEFAULT)" + timeTravel(p.Ledger.AsOf) + " END(TIMESTAMP => " + instant(p.Snapshot.Instant) + ")"
-	return "(" + selectInputs(p, ", METADATA$ACTION = 'INSERT' AS "+hereColumn, clause) + ")"
-}
-
-// retried is true of the log's rows whose keys join every change set, or empty if there are none.
-func retried(p *plan.Plan) string {
-	var conditions []string
-	if p.Fingerprints.UnfinishedRows > 0 {
-		conditions = append(conditions, fmt.Sprintf("%s > %d", setColumn, p.Ledger.Finished))
-	}
-	if len(p.Target.Rejects) > 0 {
-		// The numbers go as one string, since Snowflake limits the length of an IN list.
-		conditions = append(conditions, hashColumn+" IN (SELECT VALUE::NUMBER(18,0) FROM TABLE(SPLIT_TO_TABLE("+Literal(strings.Join(p.Target.Rejects, ","))+", ',')))")
-	}
-	return strings.Join(conditions, " OR ")
-}
-
-// fingerprints is the relation of the log's rows that describe what the target has been given.
-func fingerprints(p *plan.Plan) string {
-	flag := "0"
-	if condition := retried(p); condition != "" {
-		flag = "IFF(" + condition + ", 1, 0)"
-	}
-	return fmt.Sprintf("(SELECT %s, %s, %s, %s AS %s FROM %s WHERE %s <= %d)",
-		logKeys(p, ""), rowsColumn, hashColumn, flag, retriedColumn, Name(p.FingerprintTable()), setColumn, p.Ledger.Begun)
-}
-
-// candidates narrows both sides of the comparison to the keys that the plan's method says may have changed.
-func candidates(p *plan.Plan) (with, rows, log string) {
-	var touched string
-	switch p.Method {
-	case job.ByChanges:
-		touched = "SELECT * FROM " + tracked(p)
-	case job.ByCursor:
-		touched = "SELECT *, TRUE AS " + hereColumn + " FROM " + snapshot(p) + " WHERE " + pastWatermark(p)
-	default:
-		return "", snapshot(p), fingerprints(p)
-	}
-	keys := "SELECT DISTINCT " + rowKeysNamed(p) + ` FROM "sf$touched"`
-	rows = `(SELECT ` + list(allInputs(p), ", ", inputName) + ` FROM "sf$touched" WHERE ` + hereColumn + ")"
-	if retried(p) != "" {
-		keys += " UNION SELECT " + logKeys(p, "") + " FROM " + fingerprints(p) + " WHERE " + retriedColumn + " = 1"
-	}
-	if retried(p) != "" || p.Table.Duplicates != config.FailOnDuplicates {
-		// The touched rows are then not all the rows of the keys.
-		rows = `(SELECT r.* FROM ` + snapshot(p) + ` AS r JOIN "sf$keys" AS k ON ` + hasKey(p) + ")"
-	}
-	sameKey := eachKey(p, " AND ", func(place, _ int) string { return "EQUAL_NULL(f." + keyName(place) + ", k." + keyName(place) + ")" })
-	log = "(SELECT f.* FROM " + fingerprints(p) + ` AS f JOIN "sf$keys" AS k ON ` + sameKey + ")"
-	return `WITH "sf$touched" AS (` + touched + "),\n" + `"sf$keys" AS (` + keys + ")\n", rows, log
-}
-
-// selectDelta gives a record for each row of every key that differs from the log, and one for each such key that has no row.
-func selectDelta(p *plan.Plan) string {
-	with, rows, log := candidates(p)
-	differing := fmt.Sprintf(`SELECT %[1]s, SUM(%[2]s) AS %[2]s, SUM(%[3]s) AS %[3]s, MAX(%[4]s) AS %[4]s
-  FROM (SELECT %[5]s, 1 AS %[2]s, %[6]s AS %[3]s, 0 AS %[4]s FROM %[7]s
-    UNION ALL SELECT %[1]s, -%[8]s, -%[9]s, %[4]s FROM %[10]s)
-  GROUP BY %[1]s HAVING SUM(%[2]s) <> 0 OR SUM(%[3]s) <> 0 OR MAX(%[4]s) = 1`,
-		logKeys(p, ""), `"sf$n"`, `"sf$h"`, retriedColumn, rowKeysNamed(p), rowHash(p, ""), rows, rowsColumn, hashColumn, log)
-
-	columns := []string{eachKey(p, ", ", func(place, input int) string {
-		return "COALESCE(r." + inputName(input) + ", k." + keyName(place) + ") AS " + inputName(input)
-	})}
-	for input := range p.Inputs {
-		if !p.IsKey(input) && !p.Whole() {
-			columns = append(columns, "r."+inputName(input))
-		}
-	}
-	once := func(value string) string { return value }
-	known := fmt.Sprintf(`IFF(k."sf$n" = 0 AND k.%s = 0, %d, %d)`, retriedColumn, plan.KnownRow, plan.Row)
-	if p.SumsHashes() {
-		once = func(value string) string {
-			return "IFF(ROW_NUMBER() OVER (PARTITION BY " + logKeys(p, "k.") + " ORDER BY 1) = 1, " + value + ", 0)"
-		}
-	}
-	columns = append(columns,
-		fmt.Sprintf("IFF(r.%s IS NULL, %d, %s) AS %s", hereColumn, plan.Gone, known, kindColumn),
-		fmt.Sprintf("IFF(r.%s IS NULL, NULL, %s) AS %s", hereColumn, rowHash(p, "r."), hashColumn),
-		once(`k."sf$n"`)+" AS "+netRowsColumn, once(`k."sf$h"`)+" AS "+netHashColumn, "k."+retriedColumn)
-	return fmt.Sprintf("%sSELECT %s\nFROM (%s) AS k\nLEFT JOIN (SELECT *, 1 AS %s FROM %s) AS r ON %s",
-		with, strings.Join(columns, ",\n  "), differing, hereColumn, rows, hasKey(p))
 }
 
 // outgoing is the relation of the records to unload: the inputs, the kind and the hash.

@@ -13,8 +13,8 @@ import (
 	"snowferry/shared/resultset"
 )
 
-// SelectSummary counts the change table by part and action.
-func SelectSummary(p *plan.Plan) string {
+// selectSummary counts the change table by part and action.
+func selectSummary(p *plan.Plan) string {
 	highest := "0"
 	if key, numbered := p.Numbered(); numbered {
 		highest = "MAX(" + in("c")(key.Target) + ")"
@@ -29,7 +29,7 @@ FROM %s AS c GROUP BY 1, 2, 3 ORDER BY 1, 2, 3`, partColumn, actionColumn, forei
 }
 
 func (r *request) readSummary(p *plan.Plan, into *plan.Summary) {
-	r.each(SelectSummary(p), func(row resultset.Row) error {
+	r.each(selectSummary(p), func(row resultset.Row) error {
 		var count plan.Count
 		err := row.Read(resultset.As("part_number", &count.Part), resultset.As("action_number", (*int)(&count.Action)), resultset.As("is_foreign", &count.Foreign),
 			resultset.As("changes", &count.Rows), resultset.As("old_rows", &count.Old.Rows), resultset.As("old_sum", &count.Old.Sum),

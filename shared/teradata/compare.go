@@ -94,7 +94,11 @@ func part(k key, alias string, batch int) string {
 
 // clearBatch deletes what an earlier attempt at a batch has left in the change table.
 func clearBatch(p *plan.Plan, batch int) string {
-	return fmt.Sprintf("DELETE FROM %s WHERE %s BETWEEN %d AND %d", Name(p.ChangeTable()), partColumn, batch*plan.PartsInBatch, (batch+1)*plan.PartsInBatch-1)
+	return "DELETE " + fromBatch(p, batch)
+}
+
+func fromBatch(p *plan.Plan, batch int) string {
+	return fmt.Sprintf("FROM %s WHERE %s BETWEEN %d AND %d", Name(p.ChangeTable()), partColumn, batch*plan.PartsInBatch, (batch+1)*plan.PartsInBatch-1)
 }
 
 // insert keeps the rows that need an action, with the values that they are to have.
@@ -147,8 +151,21 @@ func (c comparison) insert() string {
 	if c.KeepsDuplicates() {
 		pairs = c.groupPairs
 	}
-	return s.insert(c.ChangeTable(), fmt.Sprintf("FROM (%s) AS c\nWHERE c.%s <> %d", pairs(), actionColumn, plan.Same))
+	from := "FROM (" + pairs() + ") AS c"
+	if !c.keepsEveryPair() {
+		from += fmt.Sprintf("\nWHERE c.%s <> %d", actionColumn, plan.Same)
+	}
+	return s.insert(c.ChangeTable(), from)
 }
+
+// mayMeetRepeats reports whether the target could have several rows for a key, and the comparison has not allowed for that.
+func (c comparison) mayMeetRepeats() bool {
+	return !c.repeats && !c.KeepsDuplicates() && c.Target.Rows > 0 && c.Request.Purpose != plan.Relink
+}
+
+// keepsEveryPair reports whether rows that are the same go into the change table too, until they have been counted.
+// A delta has few of them, and counting them there spares a second join to the target.
+func (c comparison) keepsEveryPair() bool { return c.mayMeetRepeats() && !c.Whole() }
 
 // surplusIsForeign is true of rows that stand for more target rows than snowferry is known to have loaded.
 func (c comparison) surplusIsForeign() string {
@@ -315,8 +332,12 @@ func (c comparison) pairs() string {
 	return "SELECT s.*,\n  " + s.String() + "\n" + from
 }
 
-// selectRepeats counts the staged keys that the target has several rows for.
+// selectRepeats gives a number above zero if the target has several rows for some staged key.
 func (c comparison) selectRepeats() string {
+	if c.keepsEveryPair() {
+		return fmt.Sprintf("SELECT c.pairs - s.staged AS repeated FROM (SELECT %s AS pairs %s) AS c CROSS JOIN (SELECT %[1]s AS staged FROM %[3]s AS s) AS s",
+			countRows, fromBatch(c.Plan, c.batch), c.incoming)
+	}
 	k := keyOf(c.Plan)
 	return fmt.Sprintf("SELECT %s AS repeated FROM (SELECT 1 AS one FROM %s AS s JOIN %s AS t ON %s\nGROUP BY %s HAVING COUNT(*) > 1) AS r",
 		countRows, c.incoming, Name(c.Table.Target), all(k.match("s", "t"), pairable(c.Plan)), k.groups("s"))

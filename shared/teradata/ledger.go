@@ -151,8 +151,8 @@ func (s *Session) SaveEntry(ctx context.Context, p *plan.Plan, before, after pla
 // Fence is what a transaction knows once it holds the ledger's row.
 type Fence struct {
 	Ledger plan.Entry
-	// Changes counts the plan's change table, if it was asked for.
-	Changes    plan.Summary
+	// Changes counts the rows of the plan's change table, if it was asked for.
+	Changes    int64
 	WorkTables []string
 }
 
@@ -166,7 +166,7 @@ func (s *Session) Fenced(ctx context.Context, p *plan.Plan, countChanges bool, w
 			r.readEntry(p.Work, p.Table.Target, "LOCKING ROW FOR WRITE ", &fence.Ledger)
 			r.readWorkTables(p.Work, &fence.WorkTables)
 			if countChanges {
-				r.readSummary(p, &fence.Changes)
+				r.read(CountRows(p.ChangeTable()), resultset.As("row_count", &fence.Changes))
 			}
 			return s.send(ctx, r)
 		}

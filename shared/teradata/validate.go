@@ -213,7 +213,7 @@ func (st Stage) noteSeen() []string {
 
 // Compared is what comparing a batch has found, beside the rows that it added to the change table.
 type Compared struct {
-	// Repeats counts the keys that the target has several rows for.
+	// Repeats is above zero if the target has several rows for some key.
 	Repeats int64
 	// LastKey is the highest surrogate key that the change table's rows have been given so far.
 	LastKey int64
@@ -223,7 +223,7 @@ type Compared struct {
 func (s *Session) Compare(ctx context.Context, st Stage, lastKey int64) (Compared, error) {
 	c := st.comparison(lastKey)
 	compared, err := s.compare(ctx, c)
-	if err != nil || compared.Repeats == 0 {
+	if err != nil || compared.Repeats == 0 || !c.Whole() {
 		return compared, err
 	}
 	// Choosing among a key's rows takes a sort, which the usual batch is spared.
@@ -236,8 +236,11 @@ func (s *Session) Compare(ctx context.Context, st Stage, lastKey int64) (Compare
 func (s *Session) compare(ctx context.Context, c comparison) (compared Compared, err error) {
 	var r request
 	r.run(clearBatch(c.Plan, c.batch), c.insert())
-	if !c.repeats && !c.KeepsDuplicates() && c.Target.Rows > 0 && c.Request.Purpose != plan.Relink {
+	if c.mayMeetRepeats() {
 		r.read(c.selectRepeats(), resultset.As("repeated", &compared.Repeats))
+	}
+	if c.keepsEveryPair() {
+		r.run(fmt.Sprintf("%s AND %s = %d", clearBatch(c.Plan, c.batch), actionColumn, plan.Same))
 	}
 	if key, numbered := c.Numbered(); numbered && c.Changes.Batches > 1 {
 		r.read(fmt.Sprintf("SELECT MAX(%s) AS last_key FROM %s WHERE %s < %d", bare(key.Target), Name(c.ChangeTable()), partColumn, (c.batch+1)*plan.PartsInBatch),

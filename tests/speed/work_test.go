@@ -99,7 +99,7 @@ func (p phase) check(t testing.TB, w *localtest.World, rows int) work {
 	// These would pass as zero if the stand-ins stopped reporting them.
 	writes := p.thousandths > 0
 	if got.TeradataRequests == 0 || got.Transitions <= startAndEnd || (got.WarehouseStatements > 0) != writes ||
-		(got.SourceScans > 0) != (p.budget.SourceScans > 0) || (got.RangeScans > 0) != (p.method == job.ByCursor || p.method == job.ByProof) ||
+		(got.SourceScans > 0) != (p.budget.SourceScans > 0) || (got.RangeScans > 0) != (p.method == job.ByCursor) ||
 		(got.Transactions > 0) != writes || (got.LockedRequests > 0) != writes {
 		t.Errorf("a counter is not hit as it should be: %+v", got.work)
 	}
