@@ -115,7 +115,20 @@ type Table struct {
 	History       *History `json:"history,omitempty"`
 	// DeletedAt is the target column that marks a deleted row. It is set only with MarkDeletes.
 	DeletedAt string `json:"deleted_at,omitempty"`
+
+	Defaulted Defaulted `json:"defaulted,omitzero"`
 }
+
+// Defaulted says what a table has from `defaults` alone. Those are written for many tables, so they may name a column that this one lacks.
+type Defaulted struct {
+	// Settings names the settings, apart from exclude, which adds up.
+	Settings []string `json:"settings,omitempty"`
+	// Exclude lists the members of Table.Exclude that the table does not list itself.
+	Exclude []Identifier `json:"exclude,omitempty"`
+}
+
+// Has reports whether a setting's value is the default's.
+func (d Defaulted) Has(setting string) bool { return slices.Contains(d.Settings, setting) }
 
 // UsesChangedKeys reports whether a post_apply statement reads the keys that changed.
 func (t Table) UsesChangedKeys() bool {

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -54,6 +55,28 @@ func (d defaults) under(own []entry) []entry {
 		}
 	}
 	return merged
+}
+
+// defaulted tells what a table has from defaults, given the entries that it has itself.
+func (t *tableDraft) defaulted(own []entry) Defaulted {
+	lines := maps.Clone(t.lines)
+	delete(lines, "exclude")
+	inherited := len(t.Exclude)
+	for _, e := range own {
+		name := strings.ToLower(e.key.Value)
+		delete(lines, name)
+		if name == "exclude" && !isNull(e.value) {
+			// The table's own exclusions come last. Exclude is empty if one could not be read.
+			inherited = max(0, inherited-len(items(e.value)))
+		}
+	}
+	defaulted := Defaulted{Settings: slices.Sorted(maps.Keys(lines))}
+	for _, column := range t.Exclude[:inherited] {
+		if !slices.Contains(t.Exclude[inherited:], column) {
+			defaulted.Exclude = append(defaulted.Exclude, column)
+		}
+	}
+	return defaulted
 }
 
 func joinLists(first, second *yaml.Node) *yaml.Node {

@@ -49,6 +49,9 @@ tables:
   - {name: a, source: s.p.a, target: prod.a, key: id, exclude: ssn, stale_after: 2h}
   - {name: b, query: SELECT 1, target: dev.b, key: id, cursor: seq, exclude: [ssn, pin, note], after: c, stale_after: 2h}
   - {name: c, source: s.p.c, target: dev.c, key: [x, y], cursor: at, exclude: ssn, stale_after: 5m}`)
+	want.Tables[0].Defaulted = Defaulted{Settings: []string{"key", "stale_after"}, Exclude: []Identifier{"SSN"}}
+	want.Tables[1].Defaulted = Defaulted{Settings: []string{"cursor", "key", "stale_after"}, Exclude: []Identifier{"SSN", "PIN"}}
+	want.Tables[2].Defaulted = Defaulted{Settings: []string{"cursor"}, Exclude: []Identifier{"SSN"}}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}

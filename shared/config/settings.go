@@ -168,6 +168,7 @@ func (r *reader) readTable(node *yaml.Node, inherited defaults) (tableDraft, boo
 		draft.lines, ok = r.readEntries("a table", node.Line, inherited.under(own), draft.settings())
 	}
 	if ok {
+		draft.Defaulted = draft.defaulted(own)
 		r.settleHistory(draft)
 		r.checkTable(draft)
 	}

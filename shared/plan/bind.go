@@ -14,7 +14,7 @@ import (
 // fails, the plan's mapping holds what was matched by then.
 func Bind(facts Facts) (*Plan, error) {
 	p := &Plan{Format: Format, Facts: facts}
-	for _, bind := range []func() error{p.checkPlace, p.bindInputs, p.checkNamed, p.bindKey, p.checkLoadable, p.compareShape, p.bindTarget, p.bindLookups} {
+	for _, bind := range []func() error{p.checkPlace, p.bindInputs, p.fitDefaults, p.checkNamed, p.bindKey, p.checkLoadable, p.compareShape, p.bindTarget, p.bindLookups} {
 		if err := bind(); err != nil {
 			return p, err
 		}
@@ -100,6 +100,78 @@ func (p *Plan) bindInputs() error {
 	return nil
 }
 
+// offers reports whether settings can name a column: the source has it, or a `transform` adds it.
+func (p *Plan) offers(name config.Identifier) bool {
+	return p.sourceHas(name) || slices.ContainsFunc(p.Table.Transform, func(transform config.Transform) bool { return transform.Column == name })
+}
+
+// inAnyCase reports whether the source has a column of that name, if case is ignored.
+func (p *Plan) inAnyCase(name config.Identifier) bool {
+	return slices.ContainsFunc(p.Source.Columns, func(c column.Source) bool { return strings.EqualFold(string(c.Name), string(name)) })
+}
+
+// vanished reports whether a name that the source lacks is known from before, and so is no misspelling.
+func (p *Plan) vanished(name config.Identifier) bool {
+	_, inTarget := p.Target.Column(string(name))
+	recorded := slices.ContainsFunc(p.Target.Shape, func(entry ShapeEntry) bool { return entry.Source == name })
+	return (inTarget || recorded) && !p.inAnyCase(name)
+}
+
+// fitDefaults takes out of the plan's table the defaults that name a column which its source lacks. The table
+// is then digested and recorded as if they had not been written, and each run looks at them afresh.
+func (p *Plan) fitDefaults() error {
+	t := &p.Table
+	for _, name := range t.Defaulted.Exclude {
+		if p.offers(name) || p.vanished(name) {
+			continue
+		}
+		if like, found := config.Nearest(string(name), p.unclaimed()); found {
+			return fault.Configuration.Errorf("%s has no column %s, which `exclude` names under `defaults`: did you mean %s? "+
+				"If that is another column, and may leave Snowflake, say so in this table with `rename: {%[3]s: %[3]s}`", p.sourceName(), name, config.Identifier(like))
+		}
+		t.Exclude = without(t.Exclude, name)
+	}
+	if t.Defaulted.Has("rename") {
+		for _, rename := range t.Rename {
+			// checkNamed refuses what may be a misspelling, which would give the target a column of the wrong name.
+			if _, alike := config.Nearest(string(rename.From), p.unclaimed()); !alike && !p.offers(rename.From) && !p.inAnyCase(rename.From) {
+				t.Rename = without(t.Rename, rename)
+			}
+		}
+	}
+	// A cursor only saves work, unless it chooses among duplicates.
+	if t.Defaulted.Has("cursor") && !p.offers(t.Cursor) && !p.inAnyCase(t.Cursor) && t.Duplicates != config.LatestDuplicate {
+		p.warn("%s has no column %s, which `cursor` names under `defaults`, so the table has no cursor: give it its own, or `cursor: null`", p.sourceName(), t.Cursor)
+		t.Cursor = ""
+	}
+	return nil
+}
+
+// without returns a copy, since the configuration shares its lists with the plan. An empty one is nil, as that of a setting which is not set.
+func without[T comparable](list []T, unwanted T) (rest []T) {
+	for _, member := range list {
+		if member != unwanted {
+			rest = append(rest, member)
+		}
+	}
+	return rest
+}
+
+// unclaimed lists the columns that a misspelt default could have meant: those that are loaded, and that no setting needs.
+func (p *Plan) unclaimed() (names []string) {
+	t := p.Table
+	needed := slices.Concat(t.Key, t.PrimaryIndex, []config.Identifier{t.Cursor})
+	for _, rename := range t.Rename {
+		needed = append(needed, rename.From)
+	}
+	for _, in := range p.Inputs {
+		if in.Column != None && !slices.Contains(needed, in.Name) {
+			names = append(names, string(in.Name))
+		}
+	}
+	return names
+}
+
 // checkNamed checks that each source column which the configuration names exists.
 func (p *Plan) checkNamed() error {
 	t := p.Table
@@ -108,11 +180,7 @@ func (p *Plan) checkNamed() error {
 		columns []config.Identifier
 	}
 	// A misspelt exclusion would let the column out, so one that the source lacks must be known from before.
-	excluded := slices.DeleteFunc(slices.Clone(t.Exclude), func(name config.Identifier) bool {
-		_, inTarget := p.Target.Column(string(name))
-		recorded := slices.ContainsFunc(p.Target.Shape, func(entry ShapeEntry) bool { return entry.Source == name })
-		return (inTarget || recorded) && !slices.ContainsFunc(p.Source.Columns, func(c column.Source) bool { return strings.EqualFold(string(c.Name), string(name)) })
-	})
+	excluded := slices.DeleteFunc(slices.Clone(t.Exclude), p.vanished)
 	uses := []use{{"key", t.Key}, {"cursor", []config.Identifier{t.Cursor}}, {"primary_index", t.PrimaryIndex}, {"columns", t.Columns}, {"exclude", excluded}}
 	for _, rename := range t.Rename {
 		uses = append(uses, use{"rename", []config.Identifier{rename.From}})
@@ -125,8 +193,11 @@ func (p *Plan) checkNamed() error {
 	}
 	for _, u := range uses {
 		for _, name := range u.columns {
-			transformed := slices.ContainsFunc(t.Transform, func(transform config.Transform) bool { return transform.Column == name })
-			if name != "" && !transformed && !p.sourceHas(name) {
+			switch {
+			case name == "" || p.offers(name):
+			case t.Defaulted.Has(u.setting):
+				return fault.Configuration.Errorf("%s has no column %s, which `%s` names under `defaults`, and the table has no `%[3]s` of its own: %s", p.sourceName(), name, u.setting, p.suggest(name))
+			default:
 				return fault.Configuration.Errorf("%s has no column %s, which `%s` names: %s", p.sourceName(), name, u.setting, p.suggest(name))
 			}
 		}
