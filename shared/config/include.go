@@ -64,6 +64,12 @@ var filePattern = kind[pattern]{schema{Type: []string{"string"}}, func(r *reader
 // literalInGlob keeps a folder's own name from being read as a pattern.
 var literalInGlob = strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]")
 
+// isSidecar recognises what macOS and Emacs leave beside a file, under its name with a prefix.
+func isSidecar(path string) bool {
+	name := filepath.Base(path)
+	return strings.HasPrefix(name, "._") || strings.HasPrefix(name, ".#")
+}
+
 // readIncluded adds the tables of the files that match, in the order of their names. No file is read twice.
 func (r *reader) readIncluded(file *fileDraft, include pattern, shared defaults) {
 	glob := include.text
@@ -71,10 +77,13 @@ func (r *reader) readIncluded(file *fileDraft, include pattern, shared defaults)
 		glob = filepath.Join(literalInGlob.Replace(filepath.Dir(r.filename)), glob)
 	}
 	paths, err := filepath.Glob(glob)
+	paths = slices.DeleteFunc(paths, isSidecar)
 	switch {
 	case err != nil || strings.Contains(include.text, "**"):
 		r.fail(include.line, "include: %s is not a pattern; use * and ? within a name, as in tables/*.yaml or tables/*/*.yaml", excerpt(include.text))
 		return
+	case len(paths) == 0 && strings.ContainsAny(include.text, `\,`):
+		r.fail(include.line, "include: no file matches %s; put / between folders, and write several patterns as a list, [a/*.yaml, a/*.yml]", excerpt(include.text))
 	case len(paths) == 0:
 		// Otherwise a misspelt folder would drop its tables from every run.
 		r.fail(include.line, "include: no file matches %s; give a path from this file's folder, or remove it", excerpt(include.text))
@@ -85,8 +94,14 @@ func (r *reader) readIncluded(file *fileDraft, include pattern, shared defaults)
 		}
 		text, err := r.readFile(path)
 		if err != nil {
-			r.fail(include.line, "include: %v; name files that can be read", err)
-		} else if root := r.includedDocument(path, text); root != nil {
+			r.fail(include.line, "include: %v; name files that can be read, as in tables/*.yaml", err)
+			continue
+		}
+		switch root := r.includedDocument(path, text); {
+		case root == nil:
+		case root.Kind == yaml.SequenceNode:
+			r.fail(root.Line, `an included file cannot be a bare list; put "tables:" on a line above it`)
+		default:
 			var section tableSection
 			r.readSettings("an included file", root, section.settings())
 			r.readTables(file, section, shared)

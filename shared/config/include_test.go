@@ -41,6 +41,8 @@ tables:
 		"more/b.sql":      "SELECT 1${UNSET:-}",
 		"more/c.yaml":     `tables: [{name: c, source: s.p.c, target: "${EMPTY:-dev}.c", key: [x, y], stale_after: 5m}]`,
 		"more/empty.yaml": "# none yet",
+		"more/._b.yaml":   "\x00\x05\x16\x07",
+		"more/.#b.yaml":   "me@host.1",
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -76,7 +78,15 @@ func TestMistakesArePlacedInTheirOwnFiles(t *testing.T) {
 		{main + "host: x", table, `main.yaml:2: .*belongs under "teradata:"$`},
 		{"include: tables/*.yaml", table, `main.yaml:1: include: no file matches`},
 		{"include: '**/b.yaml'", table, `main.yaml:1: .*is not a pattern`},
-		{"include: .", table, `main.yaml:1: include: .*name files that can be read$`},
+		{"include: .", table, `main.yaml:1: include: .*is a directory; .*as in tables/\*.yaml$`},
+		{`include: tables\*.yaml`, table, `main.yaml:1: .*put / between folders`},
+		{"include: a.yaml, b.yaml", table, `main.yaml:1: .*several patterns as a list`},
+		{"include: *.yaml", table, `main.yaml:1: .*read as an alias; quote it`},
+		{"include: [${DB:-dev}/*.yaml]", table, `main.yaml:1: .*quote a value that holds a variable`},
+		{main, "tables:\n  - {name: 'b', target: ${DB:-dev}.b}", `b.yaml:2: .*quote a value that holds a variable`},
+		{main, "tables:\n  - {target: '${DB}.b' name: b}", `b.yaml:2: .*check the indentation`},
+		{main, "# Sales\n- name: b", `b.yaml:2: .*put "tables:" on a line above it$`},
+		{main, table + "    where: region = '${ DB:-eu }'", `b.yaml:6: .*a space comes before the variable's name`},
 		{main, table + "    cursor: ${A:-${B}}", `b.yaml:6: .*no brace in the fallback`},
 	} {
 		_, err := loadFiles(t, map[string]string{"main.yaml": c.main, "b.yaml": c.included})

@@ -128,8 +128,14 @@ func (r *reader) text(name string, node *yaml.Node) (string, bool) {
 // A letter must follow the brace, which leaves Snowflake's $${"json": 1}$$ alone.
 var variable = regexp.MustCompile(`(\$?)\$\{([A-Za-z_][A-Za-z0-9_]*)(:-[^{}]*)?(\}?)`)
 
+// spacedVariable would otherwise pass for plain text, and reach a SQL string as it was typed.
+var spacedVariable = regexp.MustCompile(`(?:^|[^$])\$\{ +([A-Za-z_][A-Za-z0-9_]*) *(?::-[^{}]*)?\}`)
+
 // expand fills in each ${NAME} and ${NAME:-fallback}, once: a variable's value is never expanded itself.
 func (r *reader) expand(line int, text string) (string, error) {
+	if match := spacedVariable.FindStringSubmatch(text); match != nil {
+		return "", fmt.Errorf("a space comes before the variable's name; write ${%s} or ${%[1]s:-fallback}", match[1])
+	}
 	var out strings.Builder
 	done := 0
 	for _, match := range variable.FindAllStringSubmatchIndex(text, -1) {

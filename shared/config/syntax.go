@@ -16,6 +16,8 @@ var (
 	yamlError = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
 	// layout matches the part of a line in which blanks give YAML its structure.
 	layout = regexp.MustCompile(`^[ \t]*(?:- *)?(?:\w+: *)?$`)
+	// bareVariable matches a line that has a variable outside quotes.
+	bareVariable = regexp.MustCompile(`^(?:[^"']|"[^"]*"|'[^']*')*\$\{`)
 	// YAML reads all three line endings alike.
 	lineEndings = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 )
@@ -83,6 +85,10 @@ func (r *reader) syntaxError(text string) {
 		r.fail(number, "not valid YAML: %s; the line %v", fault.problem, invisible)
 	case strings.HasPrefix(fault.problem, unknownAnchor):
 		r.fail(number, `not valid YAML: %s; define it with "&" further up, or quote a value that starts with "*"`, fault.problem)
+	case strings.Contains(fault.problem, "expected alphabetic") && strings.Contains(line, "*"):
+		r.fail(number, `not valid YAML: a value that starts with "*" is read as an alias; quote it, as in "*.yaml"`)
+	case strings.Contains(fault.problem, "expected ','") && bareVariable.MatchString(line):
+		r.fail(number, `not valid YAML: %s; inside [ ] or { }, quote a value that holds a variable, as in "${NAME}"`, fault.problem)
 	default:
 		r.fail(number, `not valid YAML: %s; check the indentation, colons and brackets here and on the line above, and quote the whole of a value that starts with a quote or holds ": ", " #" or braces`, fault.problem)
 	}
