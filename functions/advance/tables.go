@@ -12,6 +12,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/sfn"
 	"github.com/aws/aws-sdk-go-v2/service/sfn/types"
+	"golang.org/x/sync/errgroup"
 
 	"snowferry/shared/execution"
 	"snowferry/shared/job"
@@ -20,6 +21,9 @@ import (
 
 // shortestRetention is the least time for which an account can have Step Functions remember an execution.
 const shortestRetention = 30 * 24 * time.Hour
+
+// mostRequests is how many tables a turn asks after at once. The SDK keeps as many connections open.
+const mostRequests = 10
 
 // tableInput starts a table's execution.
 type tableInput struct {
@@ -82,15 +86,24 @@ func (t *turn) poll(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for _, i := range running {
-		if listed[t.executionName(i)] {
-			continue
-		}
-		mark, err := t.inspect(ctx, i)
-		if err != nil {
-			return fmt.Errorf("asking after table %s: %w", t.config.Tables[i].Name, err)
-		}
-		t.Set(i, mark)
+	unlisted := slices.DeleteFunc(running, func(i int) bool { return listed[t.executionName(i)] })
+	marks := make([]job.Mark, len(unlisted))
+	// Asked after one by one, a hundred tables that end together would leave their slots idle for seconds.
+	var asking errgroup.Group
+	asking.SetLimit(mostRequests)
+	for n, i := range unlisted {
+		asking.Go(func() (err error) {
+			if marks[n], err = t.inspect(ctx, i); err != nil {
+				return fmt.Errorf("asking after table %s: %w", t.config.Tables[i].Name, err)
+			}
+			return nil
+		})
+	}
+	if err := asking.Wait(); err != nil {
+		return err
+	}
+	for n, i := range unlisted {
+		t.Set(i, marks[n])
 	}
 	return nil
 }
