@@ -129,7 +129,7 @@ func (s *Server) open() (err error) {
 	if s.database, err = duck.Open(filepath.Join(s.options.Dir, "teradata.duckdb")); err != nil {
 		return err
 	}
-	if err = s.aside(s.loadDictionary); err == nil {
+	if err = errors.Join(s.aside(planWideTables), s.aside(s.loadDictionary)); err == nil {
 		s.log, err = os.OpenFile(filepath.Join(s.options.Dir, "querylog.jsonl"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644)
 	}
 	if err != nil {
@@ -137,6 +137,9 @@ func (s *Server) open() (err error) {
 	}
 	return nil
 }
+
+// planWideTables stops DuckDB's search for common subexpressions, whose time grows with the square of a table's columns.
+func planWideTables(e engine) error { return e.do("SET disabled_optimizers = 'common_subexpressions'") }
 
 // userZone is the zone in which a session starts.
 func (s *Server) userZone() zone.Zone {

@@ -275,9 +275,9 @@ func rowChecksum(p *plan.Plan, value func(plan.Column) string) string {
 			if !c.Type.IsLarge() {
 				arguments = append(arguments, v)
 			}
-			traits = append(traits, fmt.Sprintf("%d * %s", 2*place+1, trait(c.Type, v)))
+			traits = append(traits, trait(c.Type, v, 2*place+1))
 		}
-		hashes = append(hashes, "HASHROW("+strings.Join(append(arguments, cast(strings.Join(traits, " + "), bigInt)), ", ")+")")
+		hashes = append(hashes, "HASHROW("+strings.Join(append(arguments, cast(addUp(traits), bigInt)), ", ")+")")
 	}
 	for len(hashes) > 1 {
 		var outer []string
@@ -289,14 +289,22 @@ func rowChecksum(p *plan.Plan, value func(plan.Column) string) string {
 	return "HASHBUCKET(" + hashes[0] + ")"
 }
 
-func trait(t column.Type, value string) string {
+func trait(t column.Type, value string, weight int) string {
 	switch {
 	case t.IsLarge():
-		return "COALESCE(" + length(value) + " + 1, 0)"
+		return fmt.Sprintf("%d * COALESCE(%s + 1, 0)", weight, length(value))
 	case t.IsText():
-		return fmt.Sprintf("COALESCE(3 * %[1]s + CASE WHEN %[2]s = LOWER(%[3]s) THEN 1 WHEN %[2]s = UPPER(%[3]s) THEN 2 ELSE 3 END, 0)", length(value), exact(t, value), value)
+		return fmt.Sprintf("%[4]d * COALESCE(3 * %[1]s + CASE WHEN %[2]s = LOWER(%[3]s) THEN 1 WHEN %[2]s = UPPER(%[3]s) THEN 2 ELSE 3 END, 0)", length(value), exact(t, value), value, weight)
 	}
-	return holds(value + " IS NULL")
+	return fmt.Sprintf("CASE WHEN %s IS NULL THEN %d ELSE 0 END", value, weight)
+}
+
+// addUp writes a sum as a balanced tree, which keeps a wide table's expression shallow for the parser.
+func addUp(terms []string) string {
+	if len(terms) == 1 {
+		return terms[0]
+	}
+	return "(" + addUp(terms[:len(terms)/2]) + " + " + addUp(terms[len(terms)/2:]) + ")"
 }
 
 // stored reads a column of the target, aliased t, in its work type. One that it lacks is NULL.

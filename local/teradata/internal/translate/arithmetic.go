@@ -47,6 +47,7 @@ func (t *translator) arithmetic(operator string, a, b value) value {
 		if operator == "/" {
 			operator = "//"
 		}
+		return typed(typ, "(%s %s %s)", heldAs(a, typ), operator, heldAs(b, typ))
 	case operator == "%" && typ.Scale == 0 && holds(bigIntType, a.typ) && holds(bigIntType, b.typ):
 		return typed(typ, "CAST(%s %% %s AS %s)", cast(a.sql, bigIntType), cast(b.sql, bigIntType), storageType(typ)) // 128 bits are slow
 	case operator == "/":

@@ -3,7 +3,6 @@ package translate
 import (
 	"fmt"
 	"strconv"
-	"strings"
 
 	"snowferry/local/teradata/internal/refusal"
 	"snowferry/local/teradata/internal/syntax"
@@ -27,7 +26,7 @@ func (t *translator) hashFunction(c *syntax.Call, args []value) value {
 		return value{sql: "unhex('FFFFFFFF')", typ: syntax.Type{Kind: syntax.Byte, Size: 4}}
 	case c.Function == "HASHROW":
 		// A sum is as blind to the order of the arguments as Teradata is. DuckDB hashes zero to zero.
-		hash := "(hash(" + strings.Join(mapped(args, hashTerm), " + ") + ") >> 32)"
+		hash := "(hash(" + addUp(mapped(args, hashTerm)) + ") >> 32)"
 		return value{sql: "unhex(printf('%08x', " + hash + "))", typ: syntax.Type{Kind: syntax.Byte, Size: 4}, rowHash: hash}
 	case c.Function == "HASHBUCKET" && len(args) == 0:
 		return spelled(strconv.Itoa(hashBuckets-1), integerType)
@@ -55,9 +54,9 @@ func hashTerm(v value) string {
 		v.typ.CaseBlind = true
 		hash = fmt.Sprintf("xor(hash(COALESCE(%s, '')), hash(''))", key(v))
 	case typ.IsInteger():
-		hash = "hash(COALESCE(" + cast(v.sql, bigIntType) + ", 0))"
+		hash = "hash(COALESCE(" + heldAs(v, bigIntType) + ", 0))"
 	case typ.IsDecimal() && typ.Size <= narrowDigits:
-		hash = "hash(COALESCE(" + cast(v.sql, decimalType(narrowDigits, typ.Scale)) + ", 0))"
+		hash = "hash(COALESCE(" + heldAs(v, decimalType(narrowDigits, typ.Scale)) + ", 0))"
 	case typ.IsDecimal():
 		// DuckDB hashes the halves of a wide number apart. Taking a negative sign out makes it hash like a narrow one.
 		hash = fmt.Sprintf("xor(hash(COALESCE(%s, 0)), CASE WHEN %[1]s < 0 THEN hash(CAST(-1 AS BIGINT)) ELSE hash(0) END)", v.sql)

@@ -75,6 +75,22 @@ func storageType(t syntax.Type) string {
 
 func cast(sql string, to syntax.Type) string { return "CAST(" + sql + " AS " + storageType(to) + ")" }
 
+// heldAs casts a value unless DuckDB holds it in that type already. DuckDB's time to plan grows with the square of an expression's depth.
+func heldAs(v value, to syntax.Type) string {
+	if storageType(v.typ) == storageType(to) {
+		return v.sql
+	}
+	return cast(v.sql, to)
+}
+
+// addUp writes a sum as a balanced tree, for the same reason.
+func addUp(terms []string) string {
+	if len(terms) == 1 {
+		return terms[0]
+	}
+	return "(" + addUp(terms[:len(terms)/2]) + " + " + addUp(terms[len(terms)/2:]) + ")"
+}
+
 func tryCast(sql string, to syntax.Type) string { return "TRY_" + cast(sql, to) }
 
 // raise is an expression that fails the statement with the refusal, if it is ever evaluated.
