@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -68,9 +69,9 @@ func (p *Plan) roomyType(c Column) column.Type {
 }
 
 // isFixed reports whether a column can never be lengthened, as those of indexes and of a declared key cannot.
-func (p *Plan) isFixed(c Column) bool {
-	return c.Indexed || len(p.Table.Key) > 0 && p.IsKey(c.Input)
-}
+func (p *Plan) isFixed(c Column) bool { return c.Indexed || p.inDeclaredKey(c) }
+
+func (p *Plan) inDeclaredKey(c Column) bool { return len(p.Table.Key) > 0 && p.IsKey(c.Input) }
 
 // mostIndexColumns bounds the primary index of a table whose key is all of its columns.
 const mostIndexColumns = 4
@@ -141,16 +142,35 @@ func (p *Plan) checkColumn(c *Column) error {
 func (p *Plan) checkLoadedColumn(c Column) error {
 	in, target := p.Inputs[c.Input], p.Table.Target
 	switch {
-	case c.Alter == Add && p.Target.Exists() && p.IsKey(c.Input) && len(p.Table.Key) > 0:
+	case c.Alter == Add && p.Target.Exists() && p.inDeclaredKey(c):
 		return fault.Schema.Errorf("target %s has no column %s for the key. If it has that column under another name, map it under `rename`. If the column is new, load it under the old `key` first", target, c.Name)
 	case c.Alter == Add:
+	case c.Identity == column.Always && p.inDeclaredKey(c):
+		return fault.Schema.Errorf("column %s of %s is GENERATED ALWAYS, so it cannot take the source's values: map %s to another column under `rename`, or choose another `key`", c.Name, target, in.Name)
 	case c.Identity == column.Always:
 		return fault.Schema.Errorf("column %s of %s is GENERATED ALWAYS, so it cannot take the source's values: list %s under `exclude`", c.Name, target, in.Name)
 	case !in.FitsIn(c.Type) || p.retyped(c) || p.IsKey(c.Input) && c.Type.IsLarge():
-		return fault.Schema.Errorf("column %s is %s in the source but %s in %s. Convert it with %s, or list it under `exclude`. Or change the target: %s",
-			in.Name, in.Declared, c.Type, target, in.transform(conversion(in, c.Type)), Retype(target, c.Target, in.TargetType(min(in.Length, 128), c.Indexed)))
+		return p.otherType(c)
 	}
 	return nil
+}
+
+// otherType is the failure of a column whose type in the target does not suit the source's.
+func (p *Plan) otherType(c Column) error {
+	in, target := p.Inputs[c.Input], p.Table.Target
+	problem := fmt.Sprintf("column %s is %s in the source but %s in %s", in.Name, in.Declared, c.Type, target)
+	convert := "Convert it under `transform`"
+	if expression, exists := conversion(in, c.Type); exists {
+		convert = "Convert it with " + in.transform(expression)
+	}
+	wanted := in.TargetType(min(in.Length, 128), c.Indexed)
+	switch {
+	case !p.inDeclaredKey(c):
+		return fault.Schema.Errorf("%s. %s, or list it under `exclude`. Or change the target: %s", problem, convert, Retype(target, c.Target, wanted))
+	case c.Type.IsLarge():
+		return fault.Schema.Errorf("%s, where rows cannot be matched by a large object. Choose another `key`, or change the target: %s", problem, retypeKey(target, c.Target, wanted))
+	}
+	return fault.Schema.Errorf("%s. %s. Or change the target: %s", problem, convert, retypeKey(target, c.Target, wanted))
 }
 
 // retyped reports whether a source column has become another type by itself, and the target's has not followed it.

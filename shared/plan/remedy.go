@@ -106,11 +106,7 @@ func Retype(table config.TargetName, c column.Target, to column.Type) string {
 		definition += map[bool]string{false: " CASESPECIFIC", true: " NOT CASESPECIFIC"}[c.CaseBlind]
 	}
 	if c.Indexed {
-		next, old := table, table
-		next.Name += "_new"
-		old.Name += "_old"
-		return fmt.Sprintf("an indexed column cannot be altered, so create %s as SHOW TABLE %s prints it, but with %s %s, and then run: INSERT INTO %[1]s SELECT * FROM %[2]s; RENAME TABLE %[2]s TO %[5]s; RENAME TABLE %[1]s TO %[2]s",
-			next.Quoted(), table.Quoted(), name, definition, old.Quoted())
+		return rebuild(table, c, to, definition)
 	}
 	old := config.Quote(c.Name + "_old")
 	statements := []string{alter(table, "RENAME "+name+" TO "+old)}
@@ -135,6 +131,33 @@ func Retype(table config.TargetName, c column.Target, to column.Type) string {
 	return strings.Join(append(statements, dropColumn(table, c.Name+"_old")), "; ")
 }
 
+// rebuild says how to copy a table into one whose indexed column has another definition.
+func rebuild(table config.TargetName, c column.Target, to column.Type, definition string) string {
+	next, old, name := table, table, config.Quote(c.Name)
+	next.Name += "_new"
+	old.Name += "_old"
+	statements := []string{"INSERT INTO " + next.Quoted() + " SELECT * FROM " + table.Quoted()}
+	// The copy keeps a CHAR's padding, and pads a number to its format. Such keys would match no source row.
+	switch update := "UPDATE " + next.Quoted() + " SET " + name + " = "; {
+	case to.Kind == column.VarChar && c.Type.Kind == column.Char:
+		statements = append(statements, update+"TRIM(TRAILING FROM "+name+")")
+	case to.Kind == column.VarChar && !c.Type.IsText():
+		statements = append(statements, update+"TRIM("+name+")")
+	}
+	statements = append(statements, "RENAME TABLE "+table.Quoted()+" TO "+old.Quoted(), "RENAME TABLE "+next.Quoted()+" TO "+table.Quoted())
+	return fmt.Sprintf("an indexed column cannot be altered, so create %s as SHOW TABLE %s prints it, but with %s %s, and then run: %s",
+		next.Quoted(), table.Quoted(), name, definition, strings.Join(statements, "; "))
+}
+
+// retypeKey is Retype for a column of the key. A run finds rows by it, and so cannot be left to fill it.
+func retypeKey(table config.TargetName, c column.Target, to column.Type) string {
+	advice := Retype(table, c, to)
+	if c.Indexed || to.Family() == c.Type.Family() {
+		return advice
+	}
+	return fmt.Sprintf("%s; UPDATE %s SET %s = CAST(%s AS %s)", advice, table.Quoted(), config.Quote(c.Name), config.Quote(c.Name+"_old"), to)
+}
+
 // makeRoom is the DDL after which the target's column takes the values that break a rule.
 func (p *Plan) makeRoom(rule Rule, in Input, to column.Target) string {
 	target := p.Table.Target
@@ -154,6 +177,9 @@ func (p *Plan) makeRoom(rule Rule, in Input, to column.Target) string {
 	case rule.Flaw == NotLatin && to.Type.CanLengthen() && in.Width <= to.Type.Size:
 		wanted.Size = min(to.Type.Size, column.LongestVarChar)
 	}
+	if p.IsKey(rule.Input) {
+		return retypeKey(target, to, wanted)
+	}
 	return Retype(target, to, wanted)
 }
 
@@ -162,13 +188,13 @@ func (p *Plan) mending(rule Rule) string {
 	in, to := p.Inputs[rule.Input], p.Destination(rule.Input).Type
 	value, nothing := in.value(), "NULL"
 	if p.Destination(rule.Input).NotNull {
-		nothing = placeholder(in.Family)
+		nothing = in.placeholder()
 	}
 	switch rule.Flaw {
 	case Null:
-		return "COALESCE(" + value + ", " + placeholder(in.Family) + ")"
+		return "COALESCE(" + in.text() + ", " + in.placeholder() + ")"
 	case Unholdable:
-		return mendUnholdable(value, nothing, in.Family)
+		return mendUnholdable(in.text(), nothing, in.Family)
 	case TooLong:
 		return in.shortened(p.Room(rule.Input))
 	case TooShort:
@@ -177,13 +203,13 @@ func (p *Plan) mending(rule Rule) string {
 		least, greatest := p.Range(rule.Input)
 		return fmt.Sprintf("IFF(%[1]s BETWEEN %[2]s AND %[3]s, %[1]s, %[4]s)", value, least, greatest, nothing)
 	case TooPrecise:
-		return conversion(in, to)
+		return rounding(in, to)
 	case PaddedKey:
 		return "RTRIM(" + value + ")"
 	case NotLatin:
-		return "REGEXP_REPLACE(" + value + ", '[^ -~]', '?')"
+		return "REGEXP_REPLACE(" + in.text() + ", '[^ -~]', '?')"
 	}
-	return "UPPER(" + value + ")"
+	return "UPPER(" + in.text() + ")"
 }
 
 // Range gives the least and the greatest number that an input's column holds exactly.
@@ -197,12 +223,10 @@ func (p *Plan) Range(input int) (least, greatest string) {
 }
 
 func (in Input) shortened(room int) string {
-	value := in.value()
+	value := in.text()
 	switch {
 	case in.Family == column.Binary:
 		return fmt.Sprintf("TO_BINARY(LEFT(TO_VARCHAR(%s, 'HEX'), %d), 'HEX')", value, 2*room)
-	case in.Family == column.JSON:
-		value = "TO_JSON(" + value + "::VARIANT)"
 	case strings.HasPrefix(in.Expression, "LEFT(") && strings.HasSuffix(in.Expression, fmt.Sprintf(", %d)", room)):
 		// It has been cut to length already, so it holds characters that Teradata counts twice, such as emoji.
 		return fmt.Sprintf("LEFT(%[1]s, IFF(OCTET_LENGTH(%[1]s) = LENGTH(%[1]s), %[2]d, %[3]d))", value, room, room/2)
@@ -226,9 +250,20 @@ func (in Input) value() string {
 	return in.Name.String()
 }
 
-func placeholder(family column.Family) string {
-	switch family {
-	case column.Text:
+// text is the input's value as the text that the target would be given.
+func (in Input) text() string {
+	switch in.Family {
+	case column.JSON:
+		return "TO_JSON(" + in.value() + "::VARIANT)"
+	case column.Spatial:
+		return "ST_ASWKT(" + in.value() + ")"
+	}
+	return in.value()
+}
+
+func (in Input) placeholder() string {
+	switch in.Family {
+	case column.Text, column.Spatial:
 		return "''"
 	case column.Boolean:
 		return "FALSE"
@@ -237,7 +272,10 @@ func placeholder(family column.Family) string {
 	case column.Time:
 		return "'00:00:00'"
 	case column.JSON:
-		return "PARSE_JSON('{}')"
+		if in.Declared == "ARRAY" {
+			return "'[]'"
+		}
+		return "'{}'"
 	case column.Binary:
 		return "TO_BINARY('')"
 	}
@@ -249,37 +287,53 @@ func mendUnholdable(value, nothing string, family column.Family) string {
 	case family == column.Float:
 		return fmt.Sprintf("IFF(%[1]s IN ('NaN'::FLOAT, 'inf'::FLOAT, '-inf'::FLOAT), %[2]s, %[1]s)", value, nothing)
 	case family.IsText():
-		return fmt.Sprintf("TRANSLATE(%s::VARCHAR, CHR(65534) || CHR(65535), '??')", value)
+		return fmt.Sprintf("TRANSLATE(%s, CHR(65534) || CHR(65535), '??')", value)
 	}
 	return fmt.Sprintf("IFF(YEAR(%[1]s) BETWEEN 1 AND 9999, %[1]s, %[2]s)", value, nothing)
 }
 
 // conversion is a Snowflake expression that gives an input a type which the target's column takes.
-func conversion(in Input, to column.Type) string {
+// There is none where Snowflake has no cast, as from a number to a date.
+func conversion(in Input, to column.Type) (expression string, exists bool) {
 	value := in.value()
+	parsed := in.Family == column.Text || in.Declared == "VARIANT"
+	numeric := parsed || in.Family == column.Number || in.Family == column.Float || in.Family == column.Boolean
+	stamped := parsed || in.Family == column.Timestamp || in.Family == column.Zoned
+	dated := stamped || in.Family == column.Date
 	switch {
 	case in.Family == column.Boolean && to.IsText():
-		return "IFF(" + value + ", 'Y', 'N')"
+		return "IFF(" + value + ", 'Y', 'N')", true
 	case to.IsText():
-		return "TO_VARCHAR(" + value + ")"
+		return "TO_VARCHAR(" + in.text() + ")", true
 	case to.IsExact():
-		return fmt.Sprintf("%s::NUMBER(38,%d)", value, to.Scale)
+		return fmt.Sprintf("%s::NUMBER(38,%d)", value, to.Scale), numeric
+	case to.Kind == column.Double && in.Family == column.Boolean:
+		return value + "::NUMBER(1,0)", true
 	case to.Kind == column.Double:
-		return value + "::FLOAT"
-	case to.Kind == column.DateKind:
-		return value + "::DATE"
+		return value + "::FLOAT", numeric
 	case to.IsBinary():
-		return "TO_BINARY(" + value + ", 'UTF-8')"
-	case in.Family.HasFraction() && in.FitsIn(to):
-		unit := "SECOND"
-		if to.Scale >= 3 {
-			unit = "MILLISECOND"
-		}
-		return "DATE_TRUNC('" + unit + "', " + value + ")"
+		return "TO_BINARY(" + value + ", 'UTF-8')", in.Family == column.Text
+	case to.Kind == column.DateKind:
+		return value + "::DATE", dated
 	case to.Kind == column.TimeKind:
-		return value + "::TIME"
+		return value + "::TIME", stamped
+	case to.Kind == column.ZonedKind:
+		return value + "::TIMESTAMP_TZ", dated
 	}
-	return value + "::TIMESTAMP_NTZ"
+	return value + "::TIMESTAMP_NTZ", dated && to.Kind == column.StampKind
+}
+
+// rounding is a Snowflake expression that drops the digits which the target's column has no room for.
+func rounding(in Input, to column.Type) string {
+	switch {
+	case to.IsExact():
+		return fmt.Sprintf("%s::NUMBER(38,%d)", in.value(), to.Scale)
+	case to.Kind == column.DateKind:
+		return in.value() + "::DATE"
+	case to.Scale >= 3:
+		return "DATE_TRUNC('MILLISECOND', " + in.value() + ")"
+	}
+	return "DATE_TRUNC('SECOND', " + in.value() + ")"
 }
 
 func handOver(work Work, target config.TargetName) string {
