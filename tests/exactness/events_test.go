@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"snowferry/shared/job"
 )
 
 const base = "SHOP.PUBLIC.base"
@@ -21,6 +23,7 @@ var events = slices.Concat(
 		(*history).passTime, (*history).addColumn, (*history).widenColumn, (*history).meddle, (*history).meddle,
 		(*history).brokenRun, (*history).brokenRun, (*history).brokenRun, (*history).meddle, (*history).spoil, (*history).spoil,
 		(*history).reconfigure, (*history).reconfigure, (*history).reconfigure, (*history).reconfigure,
+		(*history).editKey, (*history).editKey, (*history).editKey, (*history).changeKey,
 	},
 )
 
@@ -38,23 +41,11 @@ func (h *history) inTarget(format string, args ...any) {
 	h.world.Target(script)
 }
 
-func sorted(of rows) []key {
-	return slices.SortedFunc(maps.Keys(of), func(a, b key) int { return cmp.Or(cmp.Compare(a.id, b.id), cmp.Compare(a.code, b.code)) })
-}
-
 // some picks up to that many of the rows' keys.
 func (h *history) some(of rows, most int) []key {
 	keys := sorted(of)
 	h.random.Shuffle(len(keys), func(i, j int) { keys[i], keys[j] = keys[j], keys[i] })
 	return keys[:min(len(keys), 1+h.random.IntN(most))]
-}
-
-func (h *history) where(k key) string {
-	terms := h.keyValues(k)
-	for i, name := range h.keyColumns() {
-		terms[i] = name + " = " + terms[i]
-	}
-	return strings.Join(terms, " AND ")
 }
 
 func literal(row values, column string) string {
@@ -95,7 +86,7 @@ func (h *history) edit(row values, column string) {
 func (h *history) write(table string, written rows) {
 	var tuples []string
 	for k, row := range written {
-		cells := h.keyValues(k)
+		cells := k.literals()
 		for _, column := range h.columns {
 			cells = append(cells, literal(row, column))
 		}
@@ -109,7 +100,7 @@ func (h *history) write(table string, written rows) {
 func (h *history) newRows(tries int) rows {
 	added := rows{}
 	for range tries {
-		if k := h.randomKey(h.random); h.rows[k] == nil {
+		if k := h.key.draw(h.random); !h.key.has(h.rows, k) && !h.key.has(added, k) {
 			added[k] = values{}
 			for _, column := range h.columns[1:] {
 				h.edit(added[k], column)
@@ -132,7 +123,7 @@ func (h *history) save(k key) {
 	for _, column := range h.columns {
 		assignments = append(assignments, column+" = "+literal(h.rows[k], column))
 	}
-	h.inSource("UPDATE %s SET %s WHERE %s", base, strings.Join(assignments, ", "), h.where(k))
+	h.inSource("UPDATE %s SET %s WHERE %s", base, strings.Join(assignments, ", "), k.condition())
 }
 
 func (h *history) update() {
@@ -144,24 +135,35 @@ func (h *history) update() {
 	}
 }
 
-func (h *history) take(most int) rows {
+func (h *history) take(most int) rows { return h.remove(h.some(h.rows, most)) }
+
+func (h *history) remove(keys []key) rows {
 	taken, conditions := rows{}, []string{"FALSE"}
-	for _, k := range h.some(h.rows, most) {
-		taken[k], conditions = h.rows[k], append(conditions, h.where(k))
+	for _, k := range keys {
+		taken[k] = h.rows[k]
+		conditions = append(conditions, k.condition())
 		delete(h.rows, k)
 	}
 	h.inSource("DELETE FROM %s WHERE %s", base, strings.Join(conditions, " OR "))
 	return taken
 }
 
+// removeDuplicates leaves the source one row for each raw key.
+func (h *history) removeDuplicates(by keying) {
+	groups := by.group(h.rows)
+	h.remove(slices.DeleteFunc(sorted(h.rows), func(k key) bool { return groups[by.raw(k)][0] == k }))
+}
+
 func (h *history) delete()   { h.take(pick(h.random, 3, 7, 7, 25)) }
 func (h *history) reinsert() { h.add(h.take(4)) }
 
+// changeKey gives a row another id, another code, or both.
 func (h *history) changeKey() {
-	to := h.randomKey(h.random)
+	drawn := h.key.draw(h.random)
 	for _, from := range h.some(h.rows, 1) {
-		if h.rows[to] == nil {
-			h.inSource("UPDATE %s SET %s WHERE %s", base, strings.ReplaceAll(h.where(to), " AND ", ", "), h.where(from))
+		to := pick(h.random, drawn, key{from.id, drawn.code}, key{drawn.id, from.code})
+		if h.rows[to] == nil && (h.key.raw(to) == h.key.raw(from) || !h.key.has(h.rows, to)) {
+			h.inSource("UPDATE %s SET id = %s, code = %s WHERE %s", base, to.id, quote(to.code), from.condition())
 			h.rows[to] = h.rows[from]
 			delete(h.rows, from)
 		}
@@ -201,7 +203,7 @@ func (h *history) refill() {
 func (h *history) create(table string, content rows) {
 	types := map[string]string{"id": "NUMBER(38,0)", "code": "VARCHAR(10)", "changed": h.cursor.declared, "note": fmt.Sprintf("VARCHAR(%d)", h.noteLength)}
 	var definitions []string
-	for _, column := range slices.Concat(h.keyColumns(), h.columns) {
+	for _, column := range slices.Concat(keyColumns, h.columns) {
 		definitions = append(definitions, column+" "+cmp.Or(types[column], "NUMBER(9,0)"))
 	}
 	h.inSource("CREATE OR REPLACE TABLE %s (%s) CHANGE_TRACKING = %t", table, strings.Join(definitions, ", "), h.tracked)
@@ -294,19 +296,48 @@ func (h *history) reconfigure() {
 	h.configure()
 }
 
+// editKey widens, narrows, reorders or exchanges the key. The source may have been made to suit the
+// new key or not, and the target may have been loaded since or not.
+func (h *history) editKey() {
+	next := h.key
+	for next == h.key {
+		next = pick(h.random, byID, byCode, byBoth, byBothReversed)
+	}
+	// Under a narrower key marked rows can share a raw key with a live one, which the delete guard miscounts.
+	if h.deletes == mark && !next.sameColumns(byBoth) {
+		return
+	}
+	if h.random.IntN(4) > 0 {
+		h.removeDuplicates(next)
+	}
+	if h.random.IntN(2) == 0 {
+		h.run(job.RunRequest{AllowDeletes: true})
+	}
+	for range h.random.IntN(3) {
+		h.changeKey()
+	}
+	h.setKey(next)
+}
+
+func (h *history) setKey(by keying) {
+	h.key = by
+	h.configure()
+}
+
 // meddle is another writer of the target, which adds a row, removes some or edits some.
 func (h *history) meddle() {
 	if len(h.model.rows) == 0 {
 		return
 	}
-	switch stranger := h.randomKey(h.random); h.random.IntN(3) {
+	h.model.disturbed = true
+	switch stranger := h.key.draw(h.random); h.random.IntN(3) {
 	case 0:
 		// A row under a key that snowferry has seen cannot be told from its own.
-		if h.model.rows[stranger] != nil || h.seen[stranger] {
+		if h.key.has(h.model.rows, stranger) || h.key.has(h.seen, stranger) {
 			return
 		}
 		surrogate := slices.Max(slices.Collect(maps.Keys(h.model.spent))) + 1 + h.random.Int64N(3)
-		h.inTarget("INSERT INTO dw.copy (sk, %s, note) VALUES (%d, %s, 'a')", strings.Join(h.keyColumns(), ", "), surrogate, strings.Join(h.keyValues(stranger), ", "))
+		h.inTarget("INSERT INTO dw.copy (sk, %s, note) VALUES (%d, %s, 'a')", strings.Join(keyColumns, ", "), surrogate, strings.Join(stranger.literals(), ", "))
 		h.model.rows[stranger] = values{"note": "a"}
 		h.model.surrogates[stranger] = surrogate
 		h.model.spent[surrogate] = true

@@ -38,8 +38,8 @@ type history struct {
 	columns           []string
 	ticks, noteLength int
 	tracked           bool
-	// seen holds the keys that the source had at a run since the last that finished, or at that one.
-	seen map[key]bool
+	// seen holds the rows that the source had at a run since the last that finished, or at that one.
+	seen rows
 	// outcomes counts the runs by their method or their refusal.
 	outcomes map[string]int
 }
@@ -68,7 +68,7 @@ func TestRandomHistoriesMatchTheModel(t *testing.T) {
 func newHistory(t *testing.T, random *rand.Rand, outcomes map[string]int) *history {
 	h := &history{
 		settings: randomSettings(random), t: t, world: localtest.New(t), random: random, model: newModel(),
-		columns: slices.Clone(firstColumns), noteLength: 10, tracked: random.IntN(3) > 0, seen: map[key]bool{}, outcomes: outcomes,
+		columns: slices.Clone(firstColumns), noteLength: 10, tracked: random.IntN(3) > 0, seen: rows{}, outcomes: outcomes,
 	}
 	h.configure()
 	h.rows = h.newRows(pick(random, 0, 20, 30, 30, 40))
@@ -92,6 +92,16 @@ func (h *history) runAndAnswer() {
 	case refusal == byRejects:
 		h.mend()
 		h.run(job.RunRequest{})
+	case refusal == byDuplicates && h.random.IntN(2) == 0:
+		h.removeDuplicates(h.key)
+		h.run(job.RunRequest{})
+	case refusal == bySurplus && h.deletes != keep:
+		h.run(job.RunRequest{AllowDeletes: true})
+	case refusal == byDuplicates, refusal == bySurplus:
+		h.setKey(byBoth)
+		h.run(job.RunRequest{})
+	case refusal == byDoubling:
+		h.run(job.RunRequest{Reload: true})
 	case h.random.IntN(4) == 0:
 		wantVerified(h.t, h.world)
 	}
@@ -129,11 +139,16 @@ func (h *history) brokenRun() {
 // run loads the table and holds the result against the model. It returns the refusal, if there was one.
 func (h *history) run(request job.RunRequest) string {
 	source := h.show(h.rows, h.columns)
-	refusal := h.model.refusal(source, h.settings, request.AllowDeletes)
+	h.model.begin(h.key)
+	due, allowed := h.model.refusals(source, h.settings, request)
 	before := dump(h.world, "copy")
 	report := h.world.Follow(h.world.Start(request)).Tables[0]
 	got := counts{report.Inserted, report.Replaced, report.Deleted, report.Filled}
 	h.t.Logf("run (allow deletes %t, reload %t): %s by %s, %+v %s", request.AllowDeletes, request.Reload, report.Status, report.Method, got, report.Error)
+	refusal := refusalIn(report, slices.Concat(due, allowed))
+	if refusal == "" && due != nil {
+		h.t.Fatalf("the run was %s with the error %q, want a refusal that names one of %q", report.Status, report.Error, due)
+	}
 	h.outcomes[cmp.Or(refusal, string(report.Method))]++
 	switch {
 	case refusal != "":
@@ -143,7 +158,7 @@ func (h *history) run(request job.RunRequest) string {
 		held := h.readTarget()
 		h.model.loadPart(source, h.settings, held)
 		h.model.check(h.t, held)
-		h.see(source)
+		maps.Copy(h.seen, source.rows)
 		return local.ErrLost.Error()
 	case !report.Status.Succeeded():
 		h.t.Fatal(report.Error)
@@ -151,7 +166,7 @@ func (h *history) run(request job.RunRequest) string {
 	want, held := h.model.load(source, h.settings), h.readTarget()
 	h.model.check(h.t, held)
 	clear(h.seen)
-	h.see(source)
+	maps.Copy(h.seen, source.rows)
 	if got != want || (report.Status == job.Unchanged) != (want == counts{}) {
 		h.t.Fatalf("the run was %s with %+v, want %+v", report.Status, got, want)
 	}
@@ -165,10 +180,14 @@ func (h *history) run(request job.RunRequest) string {
 	return ""
 }
 
-func (h *history) see(source offer) {
-	for k := range source.rows {
-		h.seen[k] = true
+// refusalIn returns the first of the words that the run's error has, if any.
+func refusalIn(report client.TableReport, words []string) string {
+	for _, word := range words {
+		if strings.Contains(report.Error, word) {
+			return word
+		}
 	}
+	return ""
 }
 
 func wantRefused(t *testing.T, report client.TableReport, word string, before, after []values) {

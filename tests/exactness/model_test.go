@@ -1,20 +1,16 @@
 package exactness
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"snowferry/shared/job"
 )
 
 const null = "NULL"
-
-// key is a raw key. A key shape that lacks a part leaves it empty.
-type key struct{ id, code string }
-
-func (k key) String() string { return fmt.Sprintf("(%s %q)", k.id, k.code) }
 
 // values holds a row's other columns by name, with no entry for NULL.
 type values map[string]string
@@ -47,6 +43,11 @@ type model struct {
 	ours map[key]bool
 	// columns are those that the target has been filled with.
 	columns []string
+	// key is that of the last run that finished, and rekeyed is set if a run has had another since.
+	key     keying
+	rekeyed bool
+	// disturbed is set if another writer or a failed run may have changed the target since then.
+	disturbed bool
 }
 
 func newModel() model {
@@ -55,61 +56,132 @@ func newModel() model {
 
 // The words by which the refusals are known.
 const (
-	byGuard   = "--allow-deletes"
-	byRejects = "max_rejects"
+	byGuard      = "--allow-deletes"
+	byRejects    = "max_rejects"
+	byDuplicates = "more than one row"
+	bySurplus    = "more rows than keys"
+	byDoubling   = "beside their new copies"
 )
 
-// refusal says which of our checks should stop a run, if any.
-func (m *model) refusal(source offer, s settings, allowDeletes bool) string {
-	if len(source.bad) > s.maxRejects {
-		return byRejects
+func (m *model) begin(by keying) { m.rekeyed = m.rekeyed || m.key != "" && by != m.key }
+
+// standing counts the target's rows by what a source means for them.
+type standing struct {
+	live, notOurs int
+	// lost rows are live, and have a key that the source lacks. Those of them that are not ours are foreign.
+	lost, foreign int
+	// surplus rows repeat a key that is to be loaded. Missing rows are the source's, and have no row in the target.
+	surplus, missing int
+}
+
+func (m *model) stand(source offer, by keying) (n standing) {
+	offered, held := by.group(source.rows), by.group(m.rows)
+	for k := range source.rows {
+		switch copies := len(held[by.raw(k)]); {
+		case source.bad[k]:
+		case copies == 0:
+			n.missing++
+		default:
+			n.surplus += copies - 1
+		}
 	}
-	var live, lost, foreign int
 	for k := range m.rows {
 		if m.marked[k] {
 			continue
 		}
-		live++
-		if source.rows[k] == nil {
-			lost++
+		n.live++
+		if !m.ours[k] {
+			n.notOurs++
+		}
+		if offered[by.raw(k)] == nil {
+			n.lost++
 			if !m.ours[k] {
-				foreign++
+				n.foreign++
 			}
 		}
 	}
-	if lost == 0 || allowDeletes || s.deletes == keep {
-		return ""
+	return n
+}
+
+// refusals lists the checks of which one must stop a run, and those that may if none must.
+func (m *model) refusals(source offer, s settings, request job.RunRequest) (due, allowed []string) {
+	if len(s.key.group(source.rows)) < len(source.rows) {
+		due = append(due, byDuplicates)
 	}
-	tooMany := lost*100 > s.maxDeletes*live && (s.maxDeletes == 0 || lost > 100 || lost > 10 && 2*lost > live)
-	if foreign > 0 || lost == live || tooMany {
-		return byGuard
+	if len(source.bad) > s.maxRejects {
+		due = append(due, byRejects)
 	}
-	return ""
+	switch n := m.stand(source, s.key); {
+	case due != nil:
+		return due, nil
+	case n.surplus > 0 && (s.deletes == keep || !request.AllowDeletes):
+		return []string{bySurplus}, nil
+	case n.lost == 0:
+	case s.deletes == keep:
+		return m.doubling(n, s.key, request)
+	case !request.AllowDeletes:
+		return m.guard(n, s.maxDeletes)
+	}
+	return nil, nil
+}
+
+// doubling is due if a new key leaves more rows to be kept than there were, and has rows to insert.
+func (m *model) doubling(n standing, by keying, request job.RunRequest) (due, allowed []string) {
+	switch {
+	case m.key == "" || by.sameColumns(m.key) || n.missing == 0 || request.Reload:
+	case m.disturbed:
+		// The ledger's count of kept rows may be above or below the true one.
+		return nil, []string{byDoubling}
+	case n.lost > n.notOurs:
+		return []string{byDoubling}, nil
+	}
+	return nil, nil
+}
+
+func (m *model) guard(n standing, maxDeletes int) (due, allowed []string) {
+	tooMany := n.lost*100 > maxDeletes*n.live && (maxDeletes == 0 || n.lost > 100 || n.lost > 10 && 2*n.lost > n.live)
+	switch {
+	case n.foreign > 0 || n.lost == n.live || tooMany:
+		return []string{byGuard}, nil
+	case m.rekeyed && (m.disturbed || n.notOurs > 0):
+		// Fingerprints go by the key. Without them a row is known to be ours only if every row is.
+		return nil, []string{byGuard}
+	}
+	return nil, nil
 }
 
 // load makes the model's target what a run should make of the source.
 func (m *model) load(source offer, s settings) (want counts) {
+	offered, held := s.key.group(source.rows), s.key.group(m.rows)
 	for k, now := range source.rows {
-		was, held := m.rows[k]
-		switch {
-		case source.bad[k]:
+		if source.bad[k] {
 			continue
-		case !held || m.marked[k]:
+		}
+		copies := held[s.key.raw(k)]
+		old := k
+		if copies != nil {
+			old = m.survivor(copies, k, now)
+			want.Deleted += int64(len(copies) - 1)
+		}
+		was, surrogate, keepsKey := m.rows[old], m.surrogates[old], copies != nil
+		switch {
+		case copies == nil || m.marked[old]:
 			want.Inserted++
-		case slices.ContainsFunc(m.columns, func(c string) bool { return differ(was, now, c) }):
+		case old != k || slices.ContainsFunc(m.columns, func(c string) bool { return differ(was, now, c) }):
 			want.Replaced++
-			if !s.preservesKeys {
-				delete(m.surrogates, k)
-			}
+			keepsKey = s.preservesKeys
 		case !maps.Equal(was, now):
 			want.Filled++
 		}
+		m.remove(copies...)
 		m.rows[k] = maps.Clone(now)
 		m.ours[k] = true
-		delete(m.marked, k)
+		if keepsKey {
+			m.surrogates[k] = surrogate
+		}
 	}
 	for k := range m.rows {
-		if source.rows[k] != nil || m.marked[k] {
+		if offered[s.key.raw(k)] != nil || m.marked[k] {
 			continue
 		}
 		delete(m.ours, k)
@@ -123,31 +195,57 @@ func (m *model) load(source offer, s settings) (want counts) {
 		}
 	}
 	m.columns = slices.Clone(source.columns)
+	m.key = s.key
+	m.rekeyed = false
+	m.disturbed = false
 	return want
 }
 
-// loadPart is load for a run that failed: each row that the real target holds as a whole run would leave it is taken as loaded.
+// survivor picks the row that stays of those with one raw key: a live one, then one that is right, then the oldest.
+func (m *model) survivor(copies []key, k key, now values) key {
+	rank := func(held key) []int64 {
+		order := []int64{0, 0, m.surrogates[held]}
+		if m.marked[held] {
+			order[0] = 1
+		}
+		if held != k || !maps.Equal(m.rows[held], now) {
+			order[1] = 1
+		}
+		return order
+	}
+	return slices.MinFunc(copies, func(a, b key) int { return slices.Compare(rank(a), rank(b)) })
+}
+
+// loadPart is load for a run that failed: each raw key that the real target holds as a whole run would leave it is taken as loaded.
 func (m *model) loadPart(source offer, s settings, got target) {
 	whole := model{target: target{maps.Clone(m.rows), maps.Clone(m.surrogates), maps.Clone(m.marked)}, ours: map[key]bool{}, columns: m.columns}
 	whole.load(source, s)
-	for k := range m.rows {
-		if whole.rows[k] == nil && got.rows[k] == nil {
-			m.remove(k)
+	before, after, found := s.key.group(m.rows), s.key.group(whole.rows), s.key.group(got.rows)
+	for raw, keys := range before {
+		if after[raw] == nil && found[raw] == nil {
+			m.remove(keys...)
 		}
 	}
-	for k, row := range whole.rows {
-		if got.rows[k] == nil || !maps.Equal(got.rows[k], row) || got.marked[k] != whole.marked[k] {
+	for raw, keys := range after {
+		isIn := func(other target, held []key) bool {
+			return slices.Equal(keys, held) && !slices.ContainsFunc(keys, func(k key) bool {
+				return !maps.Equal(whole.rows[k], other.rows[k]) || whole.marked[k] != other.marked[k]
+			})
+		}
+		if !isIn(got, found[raw]) || isIn(m.target, before[raw]) {
 			continue
 		}
-		if _, kept := whole.surrogates[k]; !kept {
-			delete(m.surrogates, k)
-		}
-		if m.rows[k] == nil || m.marked[k] != whole.marked[k] || !maps.Equal(m.rows[k], row) {
+		m.remove(before[raw]...)
+		for _, k := range keys {
+			m.rows[k] = whole.rows[k]
+			m.marked[k] = whole.marked[k]
 			m.ours[k] = whole.ours[k]
+			if surrogate, kept := whole.surrogates[k]; kept {
+				m.surrogates[k] = surrogate
+			}
 		}
-		m.rows[k] = row
-		m.marked[k] = whole.marked[k]
 	}
+	m.disturbed = true
 }
 
 func differ(a, b values, column string) bool {
@@ -156,11 +254,13 @@ func differ(a, b values, column string) bool {
 	return x != y || inA != inB
 }
 
-func (m *model) remove(k key) {
-	delete(m.rows, k)
-	delete(m.surrogates, k)
-	delete(m.marked, k)
-	delete(m.ours, k)
+func (m *model) remove(keys ...key) {
+	for _, k := range keys {
+		delete(m.rows, k)
+		delete(m.surrogates, k)
+		delete(m.marked, k)
+		delete(m.ours, k)
+	}
 }
 
 // differsFromModel starts the failure that a missed change causes.

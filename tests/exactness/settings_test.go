@@ -59,7 +59,7 @@ const (
 var firstColumns = []string{"changed", "note", "amount"}
 
 type settings struct {
-	hasID, hasCode         bool
+	key                    keying
 	cursor                 cursorType
 	usesCursor             bool
 	name, source, load     string
@@ -97,8 +97,7 @@ var choices = []func(*settings, *rand.Rand){
 }
 
 func randomSettings(random *rand.Rand) settings {
-	shape := random.IntN(3)
-	s := settings{hasID: shape != 1, hasCode: shape != 0, cursor: pick(random, cursorTypes...), listsColumns: random.IntN(2) == 0}
+	s := settings{key: pick(random, byID, byCode, byBoth), cursor: pick(random, cursorTypes...), listsColumns: random.IntN(2) == 0}
 	for _, choose := range choices {
 		choose(&s, random)
 	}
@@ -129,42 +128,9 @@ func (s settings) show(source rows, columns []string) offer {
 	return shown
 }
 
-func (s settings) keyColumns() (names []string) {
-	if s.hasID {
-		names = append(names, "id")
-	}
-	if s.hasCode {
-		names = append(names, "code")
-	}
-	return names
-}
-
-// keyValues is in the order of keyColumns.
-func (s settings) keyValues(k key) (literals []string) {
-	if s.hasID {
-		literals = append(literals, k.id)
-	}
-	if s.hasCode {
-		literals = append(literals, quote(k.code))
-	}
-	return literals
-}
-
-// randomKey draws from few enough keys that deleted ones come back, and many differ only by case or blanks.
-func (s settings) randomKey(random *rand.Rand) (k key) {
-	code := pick(random, "ab", "AB", "aB", "ab ", "ab  ", " ab")
-	switch {
-	case !s.hasCode:
-		return key{id: strconv.Itoa(random.IntN(60) - 5)}
-	case !s.hasID:
-		return key{code: pick(random, "", "x", "X", "é", "É", "'", "東", "1", "01", "%") + code}
-	}
-	return key{strconv.Itoa(random.IntN(10)), code}
-}
-
 func (s settings) yaml() string {
 	fields := []string{
-		"name: " + s.name, s.source, "target: dw.copy", "key: [" + strings.Join(s.keyColumns(), ", ") + "]",
+		"name: " + s.name, s.source, "target: dw.copy", "key: [" + string(s.key) + "]",
 		"surrogate_key: sk", "load: " + s.load, "deletes: " + s.deletes,
 		fmt.Sprintf("batch_rows: %d, max_deletes: %d%%, max_rejects: %d", s.batchRows, s.maxDeletes, s.maxRejects),
 	}
@@ -177,7 +143,7 @@ func (s settings) yaml() string {
 	add(s.preservesKeys, "surrogate_keys: preserve")
 	add(s.checks, fmt.Sprintf(`checks: ["amount IS NULL OR amount < %d"]`, failingAmount))
 	add(s.factor != 1, fmt.Sprintf(`transform: {amount: "amount * %d"}`, s.factor))
-	add(s.listsColumns, "columns: ["+strings.Join(slices.Concat(s.keyColumns(), firstColumns), ", ")+"]")
+	add(s.listsColumns, "columns: ["+strings.Join(slices.Concat(keyColumns, firstColumns), ", ")+"]")
 	return "tables: [{" + strings.Join(fields, ", ") + "}]"
 }
 
