@@ -15,7 +15,7 @@ func TestHistoriesFailWithoutTheProof(t *testing.T) {
 	if !*full {
 		t.Skip("it builds the product again: run with -full")
 	}
-	const judgement = "err != nil || proved {"
+	const judgement = "case err == nil && !proved:"
 	check := func(err error) {
 		t.Helper()
 		if err != nil {
@@ -30,7 +30,7 @@ func TestHistoriesFailWithoutTheProof(t *testing.T) {
 		t.Fatalf("%s no longer has the line %q: point this test at where the proof is judged", original, judgement)
 	}
 	unproved, overlay := filepath.Join(t.TempDir(), "find.go"), filepath.Join(t.TempDir(), "overlay.json")
-	check(os.WriteFile(unproved, []byte(strings.Replace(string(code), judgement, "err != nil || proved || p.Method == job.ByCursor {", 1)), 0o600))
+	check(os.WriteFile(unproved, []byte(strings.Replace(string(code), judgement, "case err == nil && !proved && p.Method != job.ByCursor:", 1)), 0o600))
 	replacements, err := json.Marshal(map[string]map[string]string{"Replace": {original: unproved}})
 	check(err)
 	check(os.WriteFile(overlay, replacements, 0o600))
