@@ -235,6 +235,8 @@ func (w *worker) check(ctx context.Context) (job.Result, error) {
 		return "", err
 	}
 	p.Checked = summary
+	// Apply may have to take the checksum again, in a pass that starts afresh.
+	p.Pass = plan.Pass{}
 	err = w.SavePlan(ctx, p)
 	w.Job.Progress.Staged = err == nil
 	return job.Ended, err

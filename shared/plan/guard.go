@@ -66,13 +66,14 @@ func (p *Plan) objectToSurplus(total Summary) *Objection {
 // objectToDoubling catches a new key under which kept rows are no longer recognised, and would be loaded again.
 func (p *Plan) objectToDoubling(total Summary) *Objection {
 	rekeyed := p.Adopted() && !p.Ledger.Inherited() && p.Ledger.KeySettings != p.keySettings()
-	unrecognised := total.Kept() - p.Ledger.KeptRows
+	// The count of rows that were kept before is no measure, since some of them may have returned.
+	unrecognised := total.Kept() - int64(len(p.Table.UnknownKeys))
 	if !rekeyed || unrecognised <= 0 || !total.Has(Insert) || p.Request.Purpose == Reload {
 		return nil
 	}
 	return &Objection{
 		Kind: fault.Schema, Actions: []Action{Keep},
-		Problem: fmt.Sprintf("under the new `key`, %d rows of %s match no source row, and would be kept beside their new copies", unrecognised, p.Table.Target),
+		Problem: fmt.Sprintf("under the new `key`, %d rows of %s match no source row, and could be kept beside their new copies", unrecognised, p.Table.Target),
 		Remedy:  "Run once under the old `key`, so that the new key's columns are up to date. If those rows have left the source, run with --reload",
 	}
 }

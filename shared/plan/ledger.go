@@ -237,6 +237,10 @@ func (e Entry) WithWrite(p *Plan, written, total Summary, next int) Entry {
 	e.Changes = e.Changes.Plus(changes)
 	e.TargetRows += written.Growth()
 	e.Checksum = written.Move(e.Checksum)
+	if _, marks := p.The(DeletedAt); marks && written.Surplus() > 0 {
+		// Surplus rows may have been marked, and so not in the checksum, which has to be taken again.
+		e.Sealed = false
+	}
 	e.LastKey = max(e.LastKey, written.HighestKey())
 	e.Members += changes.Inserted
 	if p.Table.History != nil {

@@ -172,7 +172,12 @@ func (c comparison) surplusIsForeign() string {
 	if !c.Whole() || c.OwnsTarget() || c.KeepsDuplicates() && !c.Refill && c.Adopted() {
 		return never
 	}
-	return "c." + oldRowsColumn + " > 1 AND " + hasAction("c", plan.Rewriting...)
+	actions := plan.Rewriting
+	if !c.KeepsDuplicates() {
+		// The fingerprint of a key that has gone vouches for one row.
+		actions = slices.Concat(actions, plan.Losing)
+	}
+	return "c." + oldRowsColumn + " > 1 AND " + hasAction("c", actions...)
 }
 
 // comparedColumns lists the columns in which two rows of one key can differ. A relink has no source values.
@@ -317,6 +322,8 @@ func (c comparison) pairs() string {
 	}
 	copies, sum := holds(found), "CASE WHEN "+all(found, live(p))+" THEN "+rowChecksum(p, stored)+" ELSE 0 END"
 	if c.repeats {
+		// A key that has gone loses only its live rows. Those that are marked already stay as they are.
+		copies = holds(all(found, fmt.Sprintf("(s.%s <> %d OR %s)", kindColumn, plan.Gone, live(p))))
 		// Of several rows with one key, one that is already right is the one to keep.
 		window := "OVER (PARTITION BY " + k.groups("s")
 		copies, sum = "SUM("+copies+") "+window+")", "SUM("+cast(sum, bigInt)+") "+window+")"

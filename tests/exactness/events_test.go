@@ -303,10 +303,6 @@ func (h *history) editKey() {
 	for next == h.key {
 		next = pick(h.random, byID, byCode, byBoth, byBothReversed)
 	}
-	// Under a narrower key marked rows can share a raw key with a live one, which the delete guard miscounts.
-	if h.deletes == mark && !next.sameColumns(byBoth) {
-		return
-	}
 	if h.random.IntN(4) > 0 {
 		h.removeDuplicates(next)
 	}

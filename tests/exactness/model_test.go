@@ -125,17 +125,12 @@ func (m *model) refusals(source offer, s settings, request job.RunRequest) (due,
 	return nil, nil
 }
 
-// doubling is due if a new key leaves more rows to be kept than there were, and has rows to insert.
+// doubling is due if the first run under a new key would both keep rows and insert some.
 func (m *model) doubling(n standing, by keying, request job.RunRequest) (due, allowed []string) {
-	switch {
-	case m.key == "" || by.sameColumns(m.key) || n.missing == 0 || request.Reload:
-	case m.disturbed:
-		// The ledger's count of kept rows may be above or below the true one.
-		return nil, []string{byDoubling}
-	case n.lost > n.notOurs:
-		return []string{byDoubling}, nil
+	if m.key == "" || by.sameColumns(m.key) || n.missing == 0 || request.Reload {
+		return nil, nil
 	}
-	return nil, nil
+	return []string{byDoubling}, nil
 }
 
 func (m *model) guard(n standing, maxDeletes int) (due, allowed []string) {
