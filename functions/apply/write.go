@@ -39,7 +39,7 @@ func (w *worker) write(ctx context.Context) (job.Result, error) {
 			return w.proceed(ctx, fence)
 		}
 		if teradata.Code(err) != teradata.CodeLocked {
-			return "", w.explain(err)
+			return "", w.explain(ctx, err)
 		}
 		progress.LockWantedSince = cmp.Or(progress.LockWantedSince, w.Stack.Now())
 		if time.Now().Add(pause).After(yieldAt) {
@@ -141,11 +141,14 @@ func (w *worker) checkWritten(ctx context.Context, changes source, written terad
 }
 
 // explain decides whether starting again may cure what Teradata refused.
-func (w *worker) explain(err error) error {
+func (w *worker) explain(ctx context.Context, err error) error {
 	p := w.plan
 	if key, _ := p.The(plan.SurrogateKey); teradata.NotUnique(err) && key.Identity == column.ByDefault && !p.IdentityBehind {
 		w.Job.Setbacks.IdentityBehind = true
 		return fault.Stale.Errorf("%w", err)
+	}
+	if teradata.NotUnique(err) && len(p.Target.UniqueJoinIndexes) > 0 {
+		return w.target.BlameJoinIndex(ctx, p, err)
 	}
 	if teradata.BreaksForeignKey(err) && p.BrokenReference != "" {
 		return fmt.Errorf("in %s, %s: %w", p.Table.Target, p.BrokenReference, err)

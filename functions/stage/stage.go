@@ -205,6 +205,9 @@ func (w *worker) relink(ctx context.Context) (_ job.Result, err error) {
 	if err != nil {
 		return "", err
 	}
+	if err := w.target.ReadConstraints(ctx, p); err != nil {
+		return "", err
+	}
 	p.Claim = w.plan.Claim
 	w.plan = p
 	if err := cmp.Or(w.SavePlan(ctx, p), w.target.CreateWorkTables(ctx, p)); err != nil {

@@ -115,11 +115,14 @@ func checkConstraints(p *probe) {
 	p.tera(`CREATE MULTISET TABLE {ruled} (a INTEGER CHECK (a > 0), b INTEGER NOT NULL, CHECK (a < b))
 		PRIMARY INDEX (a) PARTITION BY RANGE_N(b BETWEEN 1 AND 9 EACH 1)`)
 	p.table("a INTEGER, b INTEGER", "1, 2", "0, 2", "3, 2", "1, 10")
-	facts := plan.Facts{Work: p.work, Table: config.Table{Target: p.work.Table("ruled")}}
-	must(p.session.Survey(p.ctx, &facts, nil))
-	d := facts.Target.Description
-	require(len(d.Checks) == 2 && d.Partitioning != "" && slices.Equal(d.PartitionColumns, []string{"b"}), "the checks were read as %q, and the partitioning as %q of %q", d.Checks, d.Partitioning, d.PartitionColumns)
-	want(p.tera("SELECT a, b FROM {t} WHERE "+strings.Join(append(d.Checks, d.Partitioning), " AND ")), "1|2")
+	ruled := &plan.Plan{Facts: plan.Facts{Work: p.work, Table: config.Table{Target: p.work.Table("ruled")}}}
+	must(p.session.Survey(p.ctx, &ruled.Facts, nil))
+	must(p.session.ReadConstraints(p.ctx, ruled))
+	read := ruled.Target
+	checks := slices.Concat(read.ColumnChecks, read.TableChecks)
+	require(len(checks) == 2 && read.Partitioning != "" && slices.Equal(read.PartitionColumns, []string{"b"}),
+		"the checks were read as %q, and the partitioning as %q of %q", checks, read.Partitioning, read.PartitionColumns)
+	want(p.tera("SELECT a, b FROM {t} WHERE "+strings.Join(append(checks, read.Partitioning), " AND ")), "1|2")
 }
 
 func checkDictionaryTypes(p *probe) {

@@ -92,6 +92,9 @@ func (d *Databases) Check(ctx context.Context, table config.Table, request plan.
 	if err != nil {
 		return p, err
 	}
+	if err := d.Target.ReadConstraints(ctx, p); err != nil {
+		return p, err
+	}
 	p.Claim = plan.Attempt()
 	return p, d.Target.TrySQL(ctx, p)
 }

@@ -39,10 +39,8 @@ func (s search) gather(ctx context.Context, need plan.Need) error {
 	case plan.NeedChecksum:
 		p.Checksum = &plan.Scan{Next: p.FirstSlice(p.Target.Rows)}
 		return nil
-	case plan.NeedHighestKey:
-		highest, err := s.Target.HighestKey(ctx, p)
-		p.HighestKey = &highest
-		return err
+	case plan.NeedConstraints:
+		return s.Target.ReadConstraintsAndHighestKey(ctx, p)
 	case plan.NeedDefinition:
 		return s.readDefinition(ctx)
 	case plan.NeedSnapshot:

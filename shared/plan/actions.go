@@ -210,7 +210,7 @@ func (p *Plan) NextTransaction(total Summary, first, splits int) Transaction {
 // writesAtOnce reports whether the change needs one transaction: because rows may trade the values of a
 // unique index, which no order of transactions allows, or because only writing it shows whether Teradata takes it.
 func (p *Plan) writesAtOnce() bool {
-	return len(p.UniqueIndexes()) > 0 || p.Target.UniqueJoinIndex || p.BrokenReference != ""
+	return len(p.UniqueIndexes()) > 0 || len(p.Target.UniqueJoinIndexes) > 0 || p.BrokenReference != ""
 }
 
 // UniqueIndexes lists the sets of columns that two source rows with different keys could make the
@@ -223,7 +223,7 @@ func (p *Plan) UniqueIndexes() (indexes [][]Column) {
 	// Teradata takes text that differs only in trailing blanks, and often in case, for the same.
 	exactKey := !p.KeepsDuplicates() && p.Table.History == nil && !slices.ContainsFunc(p.KeyColumns(), func(c Column) bool { return c.Type.IsText() || c.Type.IsBinary() })
 	for _, names := range unique {
-		index := slices.DeleteFunc(slices.Clone(p.Columns), func(c Column) bool { return !holdsAll(names, c.Name) })
+		index := p.ColumnsNamed(names)
 		// The periods of one key's versions are the stage's to keep apart.
 		safe := slices.ContainsFunc(index, func(c Column) bool {
 			return c.Origin == SurrogateKey || c.Identity != column.NoIdentity || c.Origin == ValidFrom || c.Origin == ValidTo

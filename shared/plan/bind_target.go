@@ -45,7 +45,7 @@ func (p *Plan) bindTarget() error {
 	key, _ := p.The(SurrogateKey)
 	p.IdentityBehind = key.Identity == column.ByDefault && (p.Ledger.IdentityBehind && p.Adopted() || p.Request.Setbacks.IdentityBehind)
 	p.markTracked()
-	return p.checkRenewable()
+	return nil
 }
 
 // design defines a column that the target lacks. Fit sizes it once the rows have been measured.
@@ -210,8 +210,9 @@ func (p *Plan) Renews() bool {
 	return p.Table.SurrogateKey != "" && p.Table.SurrogateKeys == config.RenewKeys && p.Table.History == nil
 }
 
-// checkRenewable refuses to renew a surrogate key that another table's foreign key refers to.
-func (p *Plan) checkRenewable() error {
+// Constrain notes the target's constraints, and refuses to renew a surrogate key that another table's foreign key refers to.
+func (p *Plan) Constrain(constraints Constraints) error {
+	p.Target.Constraints = constraints
 	key, _ := p.The(SurrogateKey)
 	for _, child := range p.Target.Children {
 		if p.Renews() && (holdsAll(child.ParentColumns, key.Name) || key.Identity == column.Always) {

@@ -28,10 +28,11 @@ type Decision struct {
 type Need string
 
 const (
-	NeedNothing    Need = ""
-	NeedChecksum   Need = "checksum"
-	NeedHighestKey Need = "highest key"
-	NeedDefinition Need = "definition"
+	NeedNothing  Need = ""
+	NeedChecksum Need = "checksum"
+	// NeedConstraints asks for the target's constraints and its highest surrogate key, which share a request.
+	NeedConstraints Need = "constraints"
+	NeedDefinition  Need = "definition"
 	// NeedSnapshot is the first that commits a run to work, so a run claims the ledger for it.
 	NeedSnapshot     Need = "snapshot"
 	NeedFingerprints Need = "fingerprints"
@@ -45,6 +46,9 @@ const smallTarget = 1_000_000
 // Decide chooses the cheapest method that is sound, or names the fact that it needs first.
 func Decide(p *Plan) (Decision, Need) {
 	if p.Request.Purpose == Verify {
+		if p.HighestKey == nil {
+			return Decision{}, NeedConstraints
+		}
 		return Decision{Method: job.ByFullRead, Reason: "a verification compares every row"}, p.needOfSource()
 	}
 	otherWriter := p.whyDoubted()
@@ -55,8 +59,8 @@ func Decide(p *Plan) (Decision, Need) {
 	if compareAll == "" && p.whyNotSkipped() == "" {
 		return Decision{Method: job.ByToken, Reason: "the source's change token is as last time, so no warehouse is needed"}, NeedNothing
 	}
-	if key, has := p.The(SurrogateKey); has && key.Identity != column.Always && p.HighestKey == nil {
-		return Decision{}, NeedHighestKey
+	if p.HighestKey == nil {
+		return Decision{}, NeedConstraints
 	}
 	if p.Definition == nil {
 		return Decision{}, NeedDefinition

@@ -95,7 +95,7 @@ func TestDecideTakesTheCheapestSoundMethod(t *testing.T) {
 }
 
 func TestDecideAsksOnlyForTheFactsThatItNeeds(t *testing.T) {
-	ofSource := []Need{NeedHighestKey, NeedDefinition, NeedSnapshot, NeedFingerprints}
+	ofSource := []Need{NeedConstraints, NeedDefinition, NeedSnapshot, NeedFingerprints}
 	for name, c := range map[string]struct {
 		change change
 		want   []Need
@@ -106,7 +106,7 @@ func TestDecideAsksOnlyForTheFactsThatItNeeds(t *testing.T) {
 		"large and unchecked": {all(large, func(f *Facts) { f.Ledger.CheckedAt = f.Now.Add(-8 * day) }), []Need{NeedChecksum}},
 		"large and changed":   {all(large, committed), ofSource},
 		"fingerprints lost":   {all(large, committed, func(f *Facts) { f.Fingerprints = &Fingerprints{} }), append(ofSource, NeedRebuild)},
-		"verified":            {func(f *Facts) { f.Request.Purpose = Verify }, []Need{NeedSnapshot, NeedFingerprints}},
+		"verified":            {func(f *Facts) { f.Request.Purpose = Verify }, []Need{NeedConstraints, NeedSnapshot, NeedFingerprints}},
 	} {
 		known := nextNight(t, "")
 		c.change(&known)
@@ -114,7 +114,7 @@ func TestDecideAsksOnlyForTheFactsThatItNeeds(t *testing.T) {
 		p.Checksum, p.HighestKey, p.Definition, p.Snapshot, p.Fingerprints = nil, nil, nil, nil, nil
 		gather := map[Need]func(){
 			NeedChecksum:     func() { p.Checksum = &Scan{Tally: loadedTarget} },
-			NeedHighestKey:   func() { p.HighestKey = known.HighestKey },
+			NeedConstraints:  func() { p.HighestKey = known.HighestKey },
 			NeedDefinition:   func() { p.Definition = known.Definition },
 			NeedSnapshot:     func() { p.Snapshot = known.Snapshot },
 			NeedFingerprints: func() { p.Fingerprints = known.Fingerprints },

@@ -28,7 +28,7 @@ type Facts struct {
 	// Dimensions holds the tables that the lookups look into, by name.
 	Dimensions map[string]DimensionFacts `json:"dimensions,omitempty"`
 
-	// These are nil until Decide has asked for them.
+	// These are nil until Decide has asked for them. HighestKey comes with the target's Constraints.
 
 	Checksum     *Scan         `json:"checksum,omitempty"`
 	HighestKey   *int64        `json:"highest_key,omitempty"`
@@ -171,17 +171,29 @@ type Description struct {
 	Columns      []column.Target `json:"columns,omitempty"`
 	PrimaryIndex []string        `json:"primary_index,omitempty"`
 	Unique       [][]string      `json:"unique,omitempty"`
-	// Checks holds the conditions of its CHECK constraints, and Partitioning one that is true of the rows that some partition takes.
-	Checks           []string `json:"checks,omitempty"`
-	Partitioning     string   `json:"partitioning,omitempty"`
+	// ColumnChecks holds the conditions of the CHECK constraints on single columns.
+	ColumnChecks     []string `json:"column_checks,omitempty"`
 	PartitionColumns []string `json:"partition_columns,omitempty"`
-	// Parents are its own foreign keys, and Children those of other tables that refer to it.
+	Temporal         bool     `json:"temporal,omitempty"`
+}
+
+// Constraints is the rest of what can refuse or change a row. It takes six more of the dictionary's views, so it is not read for a table that is skipped.
+type Constraints struct {
+	// TableChecks holds the conditions of the other CHECK constraints, and Partitioning one that is true of the rows that some partition takes.
+	TableChecks  []string `json:"table_checks,omitempty"`
+	Partitioning string   `json:"partitioning,omitempty"`
+	// Parents are the table's own foreign keys, and Children those of other tables that refer to it.
 	Parents  []ForeignKey `json:"parents,omitempty"`
 	Children []ForeignKey `json:"children,omitempty"`
 	// Triggers lists those that are enabled, the ones that fire first at the front.
-	Triggers        []config.TargetName `json:"triggers,omitempty"`
-	UniqueJoinIndex bool                `json:"unique_join_index,omitempty"`
-	Temporal        bool                `json:"temporal,omitempty"`
+	Triggers          []config.TargetName `json:"triggers,omitempty"`
+	UniqueJoinIndexes []JoinIndex         `json:"unique_join_indexes,omitempty"`
+}
+
+// JoinIndex is one that allows each combination of some columns only once.
+type JoinIndex struct {
+	Name   config.TargetName `json:"name"`
+	Unique [][]string        `json:"unique"`
 }
 
 // Exists reports whether the dictionary has the object.
@@ -210,6 +222,7 @@ type ForeignKey struct {
 // TargetFacts is what Teradata tells without reading the target's rows.
 type TargetFacts struct {
 	Description
+	Constraints
 	Rows int64 `json:"rows,omitempty"`
 	// MissingDatabases lists those of the target's database and the work database that do not exist.
 	MissingDatabases []string `json:"missing_databases,omitempty"`

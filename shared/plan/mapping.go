@@ -123,6 +123,11 @@ func (m *Mapping) The(origin Origin) (Column, bool) {
 	return m.Columns[i], true
 }
 
+// ColumnsNamed returns those of the columns that have one of the names.
+func (m *Mapping) ColumnsNamed(names []string) []Column {
+	return slices.DeleteFunc(slices.Clone(m.Columns), func(c Column) bool { return !holdsAll(names, c.Name) })
+}
+
 // InputNamed returns the place of the input with that name, or None.
 func (m *Mapping) InputNamed(name config.Identifier) int {
 	return slices.IndexFunc(m.Inputs, func(in Input) bool { return in.Name == name })

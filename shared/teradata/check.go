@@ -93,7 +93,7 @@ func (r *request) forbidViolations(p *plan.Plan) {
 			forbid(written+" AND "+isNull(c.Type, in("c")(c.Target)), fmt.Sprintf("get NULL from `set` for column %s, which is NOT NULL in %s", c.Name, target), "Correct the expression")
 		}
 	}
-	for _, check := range p.Target.Checks {
+	for _, check := range slices.Concat(p.Target.ColumnChecks, p.Target.TableChecks) {
 		forbid(written+" AND NOT "+check, fmt.Sprintf("break the constraint CHECK %s of %s", check, target),
 			"Correct the source, or change the values with `transform`. To load the other rows meanwhile, repeat the condition under `checks` and set `max_rejects`")
 	}

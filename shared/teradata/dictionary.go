@@ -2,7 +2,6 @@ package teradata
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -60,13 +59,17 @@ func (r *request) describe(table config.TargetName, d *plan.Description) {
 		about(table)+" ORDER BY ColumnId", func(row resultset.Row) error {
 		c, err := columnFrom(row)
 		d.Columns = append(d.Columns, c)
-		d.Checks = append(d.Checks, checkConditions(row.Named("ColumnConstraint"))...)
+		d.ColumnChecks = append(d.ColumnChecks, checkConditions(row.Named("ColumnConstraint"))...)
 		d.Temporal = d.Temporal || !slices.Contains([]string{"", "N"}, trimmed(row, "TimeDimension"))
 		if trimmed(row, "PartitioningColumn") == "Y" {
 			d.PartitionColumns = append(d.PartitionColumns, c.Name)
 		}
 		return err
 	})
+	r.readIndexes(table, d)
+}
+
+func (r *request) readIndexes(table config.TargetName, d *plan.Description) {
 	previous := ""
 	r.each("SELECT IndexNumber, UniqueFlag, ColumnName FROM DBC.IndicesV "+about(table)+" ORDER BY IndexNumber, ColumnPosition", func(row resultset.Row) error {
 		number, name := row.Named("IndexNumber"), row.Named("ColumnName")
@@ -126,33 +129,6 @@ func checkConditions(text string) (conditions []string) {
 		}
 	}
 	return conditions
-}
-
-// columnLevel is how the dictionary writes partitioning by column, which every row meets.
-var columnLevel = regexp.MustCompile(`PARTITION#L\d+`)
-
-// describeConstraints reads the dictionary views that a site may not have granted.
-func (r *request) describeConstraints(table config.TargetName, d *plan.Description) {
-	r.each("SELECT ConstraintText FROM DBC.Table_LevelConstraintsV "+about(table), func(row resultset.Row) error {
-		d.Checks = append(d.Checks, checkConditions(row.Named("ConstraintText"))...)
-		return nil
-	})
-	r.each("SELECT ConstraintText FROM DBC.PartitioningConstraintsV "+about(table), func(row resultset.Row) error {
-		d.Partitioning = columnLevel.ReplaceAllString(strings.Join(checkConditions(row.Named("ConstraintText")), " AND "), "1")
-		return nil
-	})
-	r.readForeignKeys("All_RI_ChildrenV", "Child", table, &d.Parents)
-	r.readForeignKeys("All_RI_ParentsV", "Parent", table, &d.Children)
-	r.each("SELECT DatabaseName, TriggerName, ActionTime FROM DBC.TriggersV WHERE SubjectTableDatabaseName = "+anyCase(table.Database)+
-		" AND TableName = "+anyCase(table.Name)+" AND EnabledFlag = 'Y' ORDER BY ActionTime DESC, TriggerName", func(row resultset.Row) error {
-		d.Triggers = append(d.Triggers, config.TargetName{Database: row.Named("DatabaseName"), Name: row.Named("TriggerName")})
-		return nil
-	})
-	r.add("SELECT i.IndexNumber FROM (SELECT JoinIdxDatabaseName, JoinIdxName FROM DBC.JoinIndicesV "+about(table)+
-		") AS j JOIN DBC.IndicesV AS i ON i.DatabaseName = j.JoinIdxDatabaseName AND i.TableName = j.JoinIdxName WHERE i.UniqueFlag = 'Y'", func(rows resultset.Set) error {
-		d.UniqueJoinIndex = len(rows) > 0
-		return nil
-	})
 }
 
 func (r *request) readWorkTables(work plan.Work, into *[]string) {

@@ -21,17 +21,10 @@ type survey struct {
 	shared []string
 }
 
-// Survey fills in what Teradata tells of a table without reading its rows. In the usual case it takes one request.
+// Survey fills in what Teradata tells of a table without reading its rows, apart from its constraints. In the usual case it takes one request.
 func (s *Session) Survey(ctx context.Context, facts *plan.Facts, dimensions []config.Table) error {
-	constraints := true
 	read := func(exists func(config.TargetName) bool) (*survey, error) {
-		found, err := s.survey(ctx, facts, dimensions, constraints, exists)
-		if Denied(err) && constraints {
-			// Without those views, Teradata itself refuses a row that breaks a constraint.
-			constraints = false
-			return s.survey(ctx, facts, dimensions, constraints, exists)
-		}
-		return found, err
+		return s.survey(ctx, facts, dimensions, exists)
 	}
 	found, err := read(func(config.TargetName) bool { return true })
 	if code := Code(err); code == CodeNoObject || code == CodeNoDatabase {
@@ -61,14 +54,11 @@ func (s *Session) Survey(ctx context.Context, facts *plan.Facts, dimensions []co
 	return s.inheritKey(ctx, facts)
 }
 
-func (s *Session) survey(ctx context.Context, facts *plan.Facts, dimensions []config.Table, constraints bool, exists func(config.TargetName) bool) (*survey, error) {
+func (s *Session) survey(ctx context.Context, facts *plan.Facts, dimensions []config.Table, exists func(config.TargetName) bool) (*survey, error) {
 	work, target := facts.Work, facts.Table.Target
 	found := &survey{dimensions: map[string]*plan.DimensionFacts{}}
 	var r request
 	r.describe(target, &found.target.Description)
-	if constraints {
-		r.describeConstraints(target, &found.target.Description)
-	}
 	r.readWorkTables(work, &found.target.WorkTables)
 	r.each("SELECT TableName FROM DBC.TablesV WHERE DatabaseName = "+anyCase(work.Database)+" AND TableName LIKE "+startsWith("snowferry_"), func(row resultset.Row) error {
 		found.shared = append(found.shared, strings.ToLower(row.Named("TableName")))
@@ -165,18 +155,6 @@ func (s *Session) TakeSlice(ctx context.Context, p *plan.Plan, scan *plan.Scan) 
 	scan.Tally = scan.Plus(tally)
 	scan.Next.Number++
 	return nil
-}
-
-// HighestKey reads the highest surrogate key in the target.
-func (s *Session) HighestKey(ctx context.Context, p *plan.Plan) (highest int64, err error) {
-	key, _ := p.The(plan.SurrogateKey)
-	if key.Alter == plan.Add || p.Target.Rows == 0 {
-		return 0, nil
-	}
-	var r request
-	r.read("SELECT CAST(MAX("+bare(key.Target)+") AS BIGINT) AS highest FROM "+Name(p.Table.Target), resultset.As("highest", &highest))
-	err = s.send(ctx, r)
-	return highest, err
 }
 
 // Commonest finds the commonest combination of the primary index's columns in the target, which must have rows.

@@ -33,7 +33,7 @@ func TestAUniqueJoinIndexRefusesEveryBatchOrNone(t *testing.T) {
 	w.Source("UPDATE " + orders + " SET note = 'same' WHERE id IN (1, 6)")
 	w.Target(adoptedOrders + ") PRIMARY INDEX (id); CREATE JOIN INDEX dw.notes AS SELECT note, id FROM dw.orders UNIQUE PRIMARY INDEX (note)")
 	w.configure("batch_rows: 1")
-	w.refused("dw.notes")
+	w.refused("dw.notes", "the rows with ID = ", "values of (note)")
 	w.want("SELECT COUNT(*) FROM dw.orders", row("0"))
 }
 

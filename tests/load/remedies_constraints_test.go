@@ -8,6 +8,8 @@ func TestTheRemediesForTheTargetsConstraints(t *testing.T) {
 	}
 	disableTrigger := func(o *operator) { o.Target(o.between("or run: ", "")) }
 
+	dropJoinIndex := func(o *operator) { o.Target(o.between("the DBA run: ", "")) }
+
 	solve(t, map[string]problem{
 		"constraints": {
 			given: steps{
@@ -52,7 +54,7 @@ func TestTheRemediesForTheTargetsConstraints(t *testing.T) {
 			},
 			ways: map[string]steps{"target changed": {
 				refused("add a range for it"), inTarget("ALTER TABLE dw.orders MODIFY PRIMARY INDEX ADD RANGE BETWEEN 10 AND 39 EACH 1"),
-				refused("drop the index"), inTarget("DROP JOIN INDEX dw.codes"),
+				refused("join index dw.codes", "a row"), dropJoinIndex,
 				loads, holds(everything, "1|30|1", "2|30|1"),
 			}},
 		},
