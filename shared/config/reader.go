@@ -125,30 +125,28 @@ func (r *reader) text(name string, node *yaml.Node) (string, bool) {
 	return text, err == nil
 }
 
-// A letter must follow the brace, which leaves Snowflake's $${"json": 1}$$ alone.
-var variable = regexp.MustCompile(`(\$?)\$\{([A-Za-z_][A-Za-z0-9_]*)(:-[^{}]*)?(\}?)`)
-
-// spacedVariable would otherwise pass for plain text, and reach a SQL string as it was typed.
-var spacedVariable = regexp.MustCompile(`(?:^|[^$])\$\{ +([A-Za-z_][A-Za-z0-9_]*) *(?::-[^{}]*)?\}`)
+// A name must follow the brace, which leaves Snowflake's $${"json": 1}$$ alone. The last group is a name
+// after a space, which would otherwise pass for plain text and reach a SQL string as it was typed.
+var variable = regexp.MustCompile(`(\$?)\$\{(?:([A-Za-z_]\w*)(:-[^{}]*)?(\}?)| +([A-Za-z_]\w*) *(?::-[^{}]*)?\})`)
 
 // expand fills in each ${NAME} and ${NAME:-fallback}, once: a variable's value is never expanded itself.
 func (r *reader) expand(line int, text string) (string, error) {
-	if match := spacedVariable.FindStringSubmatch(text); match != nil {
-		return "", fmt.Errorf("a space comes before the variable's name; write ${%s} or ${%[1]s:-fallback}", match[1])
-	}
 	var out strings.Builder
 	done := 0
 	for _, match := range variable.FindAllStringSubmatchIndex(text, -1) {
 		out.WriteString(text[done:match[0]])
 		done = match[1]
-		name := text[match[4]:match[5]]
 		if escaped := match[3] > match[2]; escaped {
 			out.WriteString(text[match[3]:match[1]])
 			continue
 		}
+		if spaced := match[10] >= 0; spaced {
+			return "", fmt.Errorf("a space comes before the variable's name; write ${%s} or ${%[1]s:-fallback}, or $${ for a literal ${", text[match[10]:match[11]])
+		}
 		if closed := match[9] > match[8]; !closed {
 			return "", errors.New("a variable is not of the form ${NAME} or ${NAME:-fallback}, with no brace in the fallback; close it, or write $${ for a literal ${")
 		}
+		name := text[match[4]:match[5]]
 		value, set := r.lookupEnv(name)
 		switch hasFallback := match[6] >= 0; {
 		case hasFallback && value == "":
