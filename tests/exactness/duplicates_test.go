@@ -56,8 +56,10 @@ func TestRandomHistoriesOfRepeatedRowsMatchTheSource(t *testing.T) {
 		t.Log(yaml)
 		f.Configure(yaml)
 		f.Source(fmt.Sprintf("CREATE TABLE %s (id INT, note VARCHAR, seen DATE) CHANGE_TRACKING = %t; %s", feedTable, random.IntN(2) == 0, f.insert(25)))
+		meddled := false
 		for range runsPerHistory {
-			f.run()
+			f.run(meddled)
+			meddled = false
 			for range random.IntN(4) {
 				f.change()
 			}
@@ -67,6 +69,7 @@ func TestRandomHistoriesOfRepeatedRowsMatchTheSource(t *testing.T) {
 			case 1:
 				t.Log("another writer deletes rows")
 				f.Target("DELETE FROM dw.feed WHERE id = " + f.id())
+				meddled = true
 			}
 		}
 	})
@@ -82,14 +85,16 @@ func (f feed) breakRun() {
 	f.change()
 }
 
-func (f feed) run() {
+func (f feed) run(meddled bool) {
 	before := dump(f.World, "feed")
 	report := f.RunOne()
 	f.t.Logf("run: %s by %s, %+v %s", report.Status, report.Method, report.Outcome.Changes, report.Error)
 	if !report.Status.Succeeded() {
 		after := dump(f.World, "feed")
 		wantRefused(f.t, report, byGuard, before, after)
-		if left := len(f.Source("SELECT id FROM " + feedTable)); left > 0 && len(before)-left <= 10 {
+		// After another writer, a copy that the source no longer has could be that writer's.
+		doubted := meddled && strings.Contains(report.Error, "snowferry did not load")
+		if left := len(f.Source("SELECT id FROM " + feedTable)); left > 0 && len(before)-left <= 10 && !doubted {
 			f.t.Fatalf("the guard refused to take %d rows to %d", len(before), left)
 		}
 		report = f.Follow(f.Start(job.RunRequest{AllowDeletes: true})).Tables[0]
