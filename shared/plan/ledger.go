@@ -162,11 +162,14 @@ func (e Entry) WithClaim(p *Plan, by Claimant) Entry {
 	return e
 }
 
+// asKept cuts an instant to the ledger's digits. With more, DynamoDB's copy would be later than the ledger's, which is the sign of a restore.
+func asKept(instant time.Time) time.Time { return instant.Truncate(time.Microsecond) }
+
 // WithSourceUnchanged records that the change token has not moved. AsOf moves on, so that change
 // tracking starts from inside the source's retention however long the table is quiet.
 func (e Entry) WithSourceUnchanged(p *Plan, until time.Time) Entry {
 	if until.After(e.AsOf) {
-		e.AsOf = until
+		e.AsOf = asKept(until)
 	}
 	return e.withTargetChecked(p)
 }
@@ -283,7 +286,7 @@ func (e Entry) WithFinish(p *Plan, total Summary) Entry {
 }
 
 func (e Entry) withSource(p *Plan) Entry {
-	e.AsOf = p.Snapshot.Instant
+	e.AsOf = asKept(p.Snapshot.Instant)
 	e.Pinned = p.Snapshot.Pinned
 	e.Token = p.Snapshot.Token
 	if len(p.Source.RowAccess) > 0 {
@@ -299,7 +302,7 @@ func (e Entry) withSource(p *Plan) Entry {
 	e.Rejected = p.Changes.Rejected
 	e.RejectedBy = p.Claim
 	if p.Method != job.ByChanges {
-		e.ProvedAt = p.Snapshot.Instant
+		e.ProvedAt = e.AsOf
 	}
 	return e
 }
