@@ -20,12 +20,12 @@ type source interface {
 type changeTable struct{}
 
 func (changeTable) next(w *worker, fence teradata.Fence) (plan.Summary, plan.Transaction, []string) {
-	parts := w.plan.NextTransaction(w.plan.Checked, fence.Ledger.NextPart, w.Job.Setbacks.Splits)
+	parts := w.plan.NextTransaction(w.plan.Checked, fence.Ledger.NextPart, w.Job.Recovery.Splits)
 	return w.plan.Checked, parts, teradata.WriteStatements(w.plan, parts, fence.Ledger.Version+1)
 }
 
 func (changeTable) miscounted(_ context.Context, w *worker, surplus int64) error {
-	w.Job.Setbacks.OtherWriter = true
+	w.Job.Recovery.OtherWriter = true
 	return fault.Stale.Errorf("another writer, or a trigger, is changing %s, whose row count is off by %d: stop it for the length of a run", w.Table.Target, surplus)
 }
 

@@ -131,7 +131,7 @@ func (w *worker) lock(ctx context.Context, queue bool) error {
 // checkWritten undoes a transaction that has not left the target as the ledger is about to say.
 func (w *worker) checkWritten(ctx context.Context, changes source, written teradata.Written) error {
 	if written.SharedKeys > 0 {
-		w.Job.Setbacks.IdentityBehind = true
+		w.Job.Recovery.IdentityBehind = true
 		return fault.Stale.Errorf("the identity of %s has given a new row a number that is in use", w.Table.Target)
 	}
 	if expected := written.Ledger.TargetRows; written.Rows != expected {
@@ -144,7 +144,7 @@ func (w *worker) checkWritten(ctx context.Context, changes source, written terad
 func (w *worker) explain(ctx context.Context, err error) error {
 	p := w.plan
 	if key, _ := p.The(plan.SurrogateKey); teradata.NotUnique(err) && key.Identity == column.ByDefault && !p.IdentityBehind {
-		w.Job.Setbacks.IdentityBehind = true
+		w.Job.Recovery.IdentityBehind = true
 		return fault.Stale.Errorf("%w", err)
 	}
 	if teradata.NotUnique(err) && len(p.Target.UniqueJoinIndexes) > 0 {

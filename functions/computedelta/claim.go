@@ -41,7 +41,7 @@ func (w *worker) claim(ctx context.Context, p *plan.Plan, claimed plan.Entry) (e
 		}
 	}
 	leftovers := p.Leftovers()
-	untidy := w.Before.Lease != nil || w.Job.Setbacks != (job.Setbacks{}) || w.Job.Repairing || len(leftovers) > 0 || p.Ledger.Exists() && !p.Ledger.InSync
+	untidy := w.Before.Lease != nil || w.Job.Recovery != (job.Recovery{}) || w.Job.Repairing || len(leftovers) > 0 || p.Ledger.Exists() && !p.Ledger.InSync
 	if p.Ledger, err = target.SaveEntry(ctx, p, p.Ledger, claimed); err != nil {
 		return err
 	}

@@ -96,7 +96,7 @@ func (w *worker) startOrResume(ctx context.Context) (p *plan.Plan, err error) {
 	if w.Job.Progress.Claim != "" {
 		return w.Call.Plan(ctx)
 	}
-	request := plan.Request{Purpose: w.purpose(), AllowDeletes: w.Job.AllowDeletes, Setbacks: w.Job.Setbacks}
+	request := plan.Request{Purpose: w.purpose(), AllowDeletes: w.Job.AllowDeletes, Recovery: w.Job.Recovery}
 	facts, err := w.databases.Survey(ctx, w.Table, request, w.Before.InSync)
 	if err != nil {
 		return nil, err

@@ -163,7 +163,7 @@ func (w *worker) setAside(ctx context.Context, stage teradata.Stage, staged tera
 
 // otherWriter starts the table again, to compare every row.
 func (w *worker) otherWriter(evidence string) error {
-	w.Job.Setbacks.OtherWriter = true
+	w.Job.Recovery.OtherWriter = true
 	return fault.Stale.Errorf("another writer is changing %s, which %s: stop it for the length of a run", w.Table.Target, evidence)
 }
 

@@ -72,7 +72,7 @@ func (w *worker) compareLegacy(ctx context.Context) (job.Result, error) {
 	if outcome.Verification == nil {
 		outcome.Verification = legacy.Start()
 		outcome.Warn(legacy.Warnings...)
-		progress.Slices = legacy.Slices(w.Table.BatchRows, w.Job.Setbacks.Splits)
+		progress.Slices = legacy.Slices(w.Table.BatchRows, w.Job.Recovery.Splits)
 	}
 	found := *outcome.Verification
 	if !found.NoTarget {

@@ -35,7 +35,7 @@ type Job struct {
 	Waits int `json:"waits,omitempty"`
 	// Calls counts those that have returned, each of which has added to the execution's history.
 	Calls    int      `json:"calls,omitempty"`
-	Setbacks Setbacks `json:"setbacks,omitzero"`
+	Recovery Recovery `json:"recovery,omitzero"`
 	Progress Progress `json:"progress,omitzero"`
 	// Repairing is set while a verification has handed the table to a load.
 	Repairing bool    `json:"repairing,omitempty"`
@@ -64,8 +64,8 @@ type Verify struct {
 	Against string `json:"against,omitempty"`
 }
 
-// Setbacks is what an execution has learnt from its restarts.
-type Setbacks struct {
+// Recovery is what an execution has learnt from its restarts.
+type Recovery struct {
 	// Redrives is the execution's count of them when it last planned. A redrive counts Restarts afresh.
 	Redrives int `json:"redrives,omitempty"`
 	Restarts int `json:"restarts,omitempty"`

@@ -85,8 +85,8 @@ func TestWaitsGrowToALimitAndProgressEndsThem(t *testing.T) {
 }
 
 func TestARestartForgetsOnlyThePlan(t *testing.T) {
-	before := Job{Phase: Write, Progress: Progress{Claim: "c", Staged: true}, Setbacks: Setbacks{Splits: 1}, Outcome: Outcome{Changes: Changes{Inserted: 3}}}
-	want := Job{Phase: Find, Next: ComputeDelta, Setbacks: before.Setbacks, Outcome: before.Outcome}
+	before := Job{Phase: Write, Progress: Progress{Claim: "c", Staged: true}, Recovery: Recovery{Splits: 1}, Outcome: Outcome{Changes: Changes{Inserted: 3}}}
+	want := Job{Phase: Find, Next: ComputeDelta, Recovery: before.Recovery, Outcome: before.Outcome}
 	if got, err := before.After(Restart); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, %v", got, err)
 	}

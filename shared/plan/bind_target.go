@@ -43,7 +43,7 @@ func (p *Plan) bindTarget() error {
 		}
 	}
 	key, _ := p.The(SurrogateKey)
-	p.IdentityBehind = key.Identity == column.ByDefault && (p.Ledger.IdentityBehind && p.Adopted() || p.Request.Setbacks.IdentityBehind)
+	p.IdentityBehind = key.Identity == column.ByDefault && (p.Ledger.IdentityBehind && p.Adopted() || p.Request.Recovery.IdentityBehind)
 	p.markTracked()
 	return nil
 }

@@ -57,15 +57,15 @@ func (p *Plan) SnapshotAt(instant time.Time) Snapshot {
 	if instant.Before(p.Ledger.AsOf) && p.Ledger.SourceCreated == p.Source.Created {
 		instant = p.Ledger.AsOf
 	}
-	pinned := p.CanPin() && p.Request.Setbacks.Restarts < 2
+	pinned := p.CanPin() && p.Request.Recovery.Restarts < 2
 	return Snapshot{Instant: instant, Token: p.Source.Token.Value, Pinned: pinned, Copied: !pinned}
 }
 
 // SharedSnapshot reads the source at the instant of its related tables, unless it cannot or has already been loaded past it.
 func (p *Plan) SharedSnapshot(instant time.Time, token string) (Snapshot, bool) {
-	setbacks := p.Request.Setbacks
+	recovery := p.Request.Recovery
 	view := p.Source.Kind == View && !p.Table.Volatile()
-	usable := (p.CanPin() || view) && !instant.Before(p.Ledger.AsOf) && setbacks.Restarts < 2 && !setbacks.OwnInstant
+	usable := (p.CanPin() || view) && !instant.Before(p.Ledger.AsOf) && recovery.Restarts < 2 && !recovery.OwnInstant
 	return Snapshot{Instant: instant, Token: token, Pinned: true, Copied: view}, usable
 }
 

@@ -212,7 +212,7 @@ func (p *Plan) whyDoubted() string {
 		return "the ledger is older than the last run, as after a restore"
 	case ledger.TargetRows != p.Target.Rows:
 		return fmt.Sprintf("the target has %d rows where the last run left %d", p.Target.Rows, ledger.TargetRows)
-	case p.Request.Setbacks.OtherWriter:
+	case p.Request.Recovery.OtherWriter:
 		return "the target's rows are not those that the last run left"
 	case p.Checksum != nil && ledger.Sealed && !p.settingsChanged() && !p.Checksum.Equal(ledger.Checksum):
 		return "the target's checksum is not the one that the last run left"
@@ -400,7 +400,7 @@ func (p *Plan) setSettings() string { return digestOf(p.Table.Set) }
 // HasUntriedSQL reports whether the table has Teradata SQL that the last load did not run, or a column whose type such SQL decides.
 func (p *Plan) HasUntriedSQL() bool {
 	t, ledger := p.Table, &p.Ledger
-	if p.Request.Setbacks.Restarts > 0 {
+	if p.Request.Recovery.Restarts > 0 {
 		// A column or a table that the SQL names may be what has vanished.
 		return true
 	}

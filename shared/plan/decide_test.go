@@ -82,7 +82,7 @@ func TestDecideTakesTheCheapestSoundMethod(t *testing.T) {
 		{func(f *Facts) { f.Target.Rows-- }, job.ByFullRead, "999 rows", refill},
 		{func(f *Facts) { f.Checksum.Sum = "223" }, job.ByFullRead, "checksum", refill},
 		{func(f *Facts) { f.Recorded = &job.InSync{AsOf: firstNight.Add(time.Hour)} }, job.ByFullRead, "restore", refill},
-		{func(f *Facts) { f.Request.Setbacks.OtherWriter = true }, job.ByFullRead, "not those", refill},
+		{func(f *Facts) { f.Request.Recovery.OtherWriter = true }, job.ByFullRead, "not those", refill},
 		{all(committed, func(f *Facts) { *f.HighestKey++ }), job.ByFullRead, "did not hand out", refill},
 	} {
 		facts := nextNight(t, "")

@@ -63,7 +63,7 @@ const (
 type Request struct {
 	Purpose      Purpose      `json:"purpose"`
 	AllowDeletes bool         `json:"allow_deletes,omitempty"`
-	Setbacks     job.Setbacks `json:"setbacks,omitzero"`
+	Recovery     job.Recovery `json:"recovery,omitzero"`
 	// ByHand means that a DBA will run the DDL, who may alter a target that snowferry would not.
 	ByHand bool `json:"by_hand,omitempty"`
 }

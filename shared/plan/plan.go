@@ -95,13 +95,13 @@ func shares(rows, rowsEach int64, splits, most int) int {
 func (p *Plan) Split() {
 	// Each batch is a partition of the unload, and adds to every count of the change table.
 	const mostBatches = 700
-	p.Changes.Batches = shares(p.Changes.Size(), p.Table.BatchRows, p.Request.Setbacks.Splits, mostBatches)
+	p.Changes.Batches = shares(p.Changes.Size(), p.Table.BatchRows, p.Request.Recovery.Splits, mostBatches)
 }
 
 // FirstSlice starts a pass over so many rows of a target. Reading is lighter than staging, so a slice is several batches.
 func (p *Plan) FirstSlice(rows int64) Slice {
 	const batchesInSlice, mostSlices = 4, 64
-	return Slice{Of: shares(rows, batchesInSlice*p.Table.BatchRows, p.Request.Setbacks.Splits, mostSlices)}
+	return Slice{Of: shares(rows, batchesInSlice*p.Table.BatchRows, p.Request.Recovery.Splits, mostSlices)}
 }
 
 // fastLoadRows is the batch size from which FastLoad repays its set-up and its load slot.

@@ -19,19 +19,19 @@ func (c *Call) recover(err error) error {
 	if errors.Is(err, plan.ErrOvertaken) {
 		return c.stop(job.Superseded)
 	}
-	setbacks, result := &c.Job.Setbacks, job.Restart
+	recovery, result := &c.Job.Recovery, job.Restart
 	redriven := c.Redriven()
 	if redriven {
-		setbacks.Redrives = c.Execution.RedriveCount
-		setbacks.Restarts = 0
+		recovery.Redrives = c.Execution.RedriveCount
+		recovery.Restarts = 0
 	}
 	switch kind := fault.KindOf(err); {
 	case kind == fault.Stale:
-		if setbacks.Restarts++; setbacks.Restarts > mostRestarts {
+		if recovery.Restarts++; recovery.Restarts > mostRestarts {
 			return fmt.Errorf("gave up after starting again %d times: %w", mostRestarts, err)
 		}
 	case kind == fault.TooBig:
-		if setbacks.Splits++; setbacks.Splits > mostSplits {
+		if recovery.Splits++; recovery.Splits > mostSplits {
 			return fmt.Errorf("%w; halving the batch %d times did not help: lower batch_rows, give the Teradata user more spool, or look for a session that holds a lock", err, mostSplits)
 		}
 		// What has been staged and checked can be written in smaller transactions as it is.
@@ -40,7 +40,7 @@ func (c *Call) recover(err error) error {
 		}
 	case redriven && kind != fault.Transient:
 		// The operator may have mended the source or the target since the plan was made.
-		setbacks.OwnInstant = true
+		recovery.OwnInstant = true
 	default:
 		return err
 	}
@@ -49,4 +49,4 @@ func (c *Call) recover(err error) error {
 }
 
 // Redriven reports whether the execution has been redriven since it last recovered from a failure.
-func (c *Call) Redriven() bool { return c.Execution.RedriveCount != c.Job.Setbacks.Redrives }
+func (c *Call) Redriven() bool { return c.Execution.RedriveCount != c.Job.Recovery.Redrives }

@@ -30,7 +30,7 @@ func (s *site) runOutOfSpool(splits int, chosen func(local.Call) bool) (failures
 	var tooBig atomic.Bool
 	s.Intercept(func(call local.Call, run func() error) error {
 		if in, ok := invoked(call); ok {
-			tooBig.Store(in.Job.Setbacks.Splits < splits)
+			tooBig.Store(in.Job.Recovery.Splits < splits)
 		} else if tooBig.Load() && chosen(call) {
 			failures.Add(1)
 			return errSpool
@@ -73,7 +73,7 @@ func TestABatchThatRunsOutOfTimeIsSplit(t *testing.T) {
 	s.Intercept(func(call local.Call, run func() error) error {
 		in, _ := invoked(call)
 		switch now := time.Now(); {
-		case in.Step == job.Apply && in.Job.Setbacks.Splits == 0:
+		case in.Step == job.Apply && in.Job.Recovery.Splits == 0:
 			began.Store(&now)
 		case in.Step != "":
 			began.Store(nil)
