@@ -8,8 +8,9 @@ import (
 	"github.com/duckdb/duckdb-go/v2"
 )
 
-// settings keep DuckDB off the network: it would otherwise download extensions on first use.
-const settings = "?autoinstall_known_extensions=false&autoload_known_extensions=false"
+// settings keep DuckDB off the network: it would otherwise download extensions on first use. They also make a
+// transaction take its snapshot at BEGIN, and not when it first names a table.
+const settings = "?autoinstall_known_extensions=false&autoload_known_extensions=false&immediate_transaction_mode=true"
 
 // Open opens the DuckDB file at path, creating it if need be. An empty path opens a database in memory.
 func Open(path string) (*duckdb.Connector, error) {

@@ -45,6 +45,18 @@ func TestADirectPolicyMasksEveryRead(t *testing.T) {
 	}
 }
 
+func TestAnEmptyListOfReferencesIsCountedAndJoinedLikeAnyOther(t *testing.T) {
+	a := newAccount(t)
+	a.run(policies + "; INSERT INTO t VALUES (1, 'a', NULL)")
+	none := references("t", "table")
+	a.expect(`
+		` + none + ` UNION ALL ` + none + ` ->
+		` + none + ` UNION ALL SELECT 'x', 'y', 'z' -> x|y|z
+		SELECT COUNT(*) FROM (` + none + `) -> 0
+		SELECT t.id FROM t LEFT JOIN (` + none + `) AS r ON TRUE -> 1
+		SELECT t.id FROM (` + none + `) AS r RIGHT JOIN t ON TRUE -> 1`)
+}
+
 func TestAPolicyOnATagReachesWhatInheritsIt(t *testing.T) {
 	for _, tagged := range []string{"TABLE t MODIFY COLUMN note", "TABLE t", "SCHEMA shop.public", "DATABASE shop"} {
 		a := newAccount(t)

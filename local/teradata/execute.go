@@ -146,7 +146,9 @@ func (s *session) step(ctx context.Context, step translate.Step, bound *batch, s
 	switch {
 	case step.Columns != nil:
 		set.columns = step.Columns
-		set.rows, err = s.engine.QueryContext(ctx, step.SQL, nil)
+		if !step.NoRows {
+			set.rows, err = s.engine.QueryContext(ctx, step.SQL, nil)
+		}
 		return err
 	case step.Forbids != nil:
 		rows, err := s.engine.rows(ctx, step.SQL)

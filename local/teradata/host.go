@@ -5,8 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
+	"os"
 	"slices"
 	"time"
+
+	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
 
 	"snowferry/local/teradata/internal/translate"
 )
@@ -63,18 +67,27 @@ func (h host) Files(bucket, prefix string) (files translate.FileSet, err error) 
 
 type parquetFile struct {
 	columns []translate.FileColumn
-	codec   string
+	codec   format.CompressionCodec
 	rows    int64
 }
 
 func describeParquet(e engine, path string) (file parquetFile, readable bool) {
-	ctx, quoted := context.Background(), translate.FilePath(path)
-	summary, err := e.rows(ctx, `SELECT coalesce(string_agg(DISTINCT compression), ''),
-		CAST(coalesce(sum(row_group_num_rows) FILTER (column_id = 0), 0) AS BIGINT) FROM parquet_metadata(`+quoted+`)`)
+	footer, err := readFooter(path)
 	if err != nil {
 		return file, false
 	}
-	columns, err := e.rows(ctx, "SELECT name, coalesce(duckdb_type, ''), coalesce(num_children, 0) > 0 FROM parquet_schema("+quoted+") OFFSET 1")
+	file.rows = footer.NumRows
+	var codecs []format.CompressionCodec
+	for _, group := range footer.RowGroups {
+		for _, chunk := range group.Columns {
+			codecs = append(codecs, chunk.MetaData.Codec)
+		}
+	}
+	if len(slices.Compact(codecs)) != 1 {
+		return file, false
+	}
+	file.codec = codecs[0]
+	columns, err := e.rows(context.Background(), "SELECT name, coalesce(duckdb_type, ''), coalesce(num_children, 0) > 0 FROM parquet_schema("+translate.FilePath(path)+") OFFSET 1")
 	if err != nil {
 		return file, false
 	}
@@ -84,8 +97,24 @@ func describeParquet(e engine, path string) (file parquetFile, readable bool) {
 		}
 		file.columns = append(file.columns, translate.FileColumn{Name: column[0].(string), Type: column[1].(string)})
 	}
-	file.codec, file.rows = summary[0][0].(string), summary[0][1].(int64)
-	return file, file.codec == "SNAPPY" || file.codec == "UNCOMPRESSED"
+	return file, file.codec == format.Snappy || file.codec == format.Uncompressed
+}
+
+func readFooter(path string) (*format.FileMetaData, error) {
+	content, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer content.Close()
+	info, err := content.Stat()
+	if err != nil {
+		return nil, err
+	}
+	file, err := parquet.OpenFile(content, info.Size(), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	if err != nil {
+		return nil, err
+	}
+	return file.Metadata(), nil
 }
 
 // logRequest adds a row to DBC.QryLogV. Elapsed time stands for CPU time, and rows for I/O and spool.

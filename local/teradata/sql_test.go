@@ -65,6 +65,31 @@ func TestNumbers(t *testing.T) {
 		SELECT HASHAMP() + 1, COUNT(*) FROM dw.n WHERE HASHROW(b) = HASHROW(1) AND HASHAMP(HASHBUCKET(HASHROW('a'))) = HASHAMP(HASHBUCKET(HASHROW('A '))) => 16,1`)
 }
 
+func TestWholeConstantsAreValuesAndNotPositions(t *testing.T) {
+	start(t, teradata.Options{}).session().check(`
+		CREATE TABLE dw.t (a BYTEINT)
+		INSERT INTO dw.t VALUES (100); INSERT INTO dw.t VALUES (127) => /
+		SELECT 7, COUNT(*) FROM dw.t GROUP BY 1 => 7,2
+		SELECT CAST(2 AS INTEGER) AS two, COUNT(*) FROM dw.t GROUP BY two ORDER BY two => 2,2
+		SELECT DISTINCT 3 FROM dw.t => 3
+		SELECT COUNT(*) OVER (PARTITION BY 5), ROW_NUMBER() OVER (ORDER BY 9, a DESC) FROM dw.t ORDER BY a => 2,2|2,1
+		SELECT 100 * 100, a * 100, CASE WHEN a = 100 THEN a ELSE 100 END * 100, COALESCE(a, 1) + 100 FROM dw.t ORDER BY a => 10000,10000,10000,200|10000,12700,10000,227
+		SELECT TYPE(CASE WHEN a = 1 THEN 1 ELSE 300 END), HASHBUCKET(HASHROW(a)) - HASHBUCKET(HASHROW(100)) FROM dw.t WHERE a = 100 => SMALLINT,0
+		SELECT CASE WHEN a > 0 THEN 2147483647 ELSE 0 END + 1 FROM dw.t => !2616
+		INSERT INTO dw.t SELECT CASE WHEN a > 0 THEN 128 ELSE 0 END FROM dw.t => !2616`)
+}
+
+func TestAnEmptyDictionaryViewIsCheckedAndCountedLikeAnyOther(t *testing.T) {
+	const none = " FROM DBC.TablesV WHERE TableName = 'none'"
+	start(t, teradata.Options{}).session().check(`
+		SELECT TableName` + none + ` ORDER BY 1; SELECT 1 => /1
+		SELECT n FROM (SELECT COUNT(*) AS n` + none + `) AS c => 0
+		SELECT TableName` + none + ` UNION ALL SELECT InfoKey FROM DBC.DBCInfoV WHERE InfoKey = 'VERSION' => VERSION
+		SELECT nope` + none + ` => !5628
+		SELECT TableName` + none + ` AND COUNT(*) > 1 => !3569
+		SELECT TableName` + none + ` GROUP BY TableKind => !3504`)
+}
+
 func TestText(t *testing.T) {
 	start(t, teradata.Options{}).session().check(`
 		CREATE TABLE dw.t (id INTEGER, u VARCHAR(3) CHARACTER SET UNICODE, l VARCHAR(3) NOT CASESPECIFIC, c CHAR(3))

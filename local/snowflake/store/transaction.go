@@ -78,8 +78,7 @@ func (t *Txn) begin() *sql.Conn {
 		t.Check(err)
 		t.conn, err = db.Conn(t.ctx)
 		t.Check(err)
-		// DuckDB takes its snapshot when a transaction first names a table.
-		_, err = t.conn.ExecContext(context.Background(), "BEGIN; FROM objects LIMIT 0")
+		_, err = t.conn.ExecContext(context.Background(), "BEGIN")
 		t.Check(err)
 		t.pinned()
 	}

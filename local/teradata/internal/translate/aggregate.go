@@ -22,6 +22,7 @@ func (t *translator) aggregate(c *syntax.Call, s *scope) value {
 	}
 	over := ""
 	if c.Over == nil {
+		t.aggregates++
 		s = s.ungrouped()
 	} else {
 		t.windows++
@@ -67,13 +68,12 @@ func sumType(of syntax.Type) syntax.Type {
 	return widerNumber(of, integerType)
 }
 
-// inRange checks a sum of decimals, which DuckDB lets grow into a 39th digit.
+// inRange checks a sum of decimals, which DuckDB lets grow into a 39th digit. Its addition does check.
 func inRange(sum value) value {
 	if !sum.typ.IsDecimal() {
 		return sum
 	}
-	largest := strings.Repeat("9", sum.typ.WholeDigits()) + "." + strings.Repeat("9", sum.typ.Scale)
-	return typed(sum.typ, "(CASE WHEN abs(%s) > %s THEN %s ELSE %[1]s END)", sum.sql, spelled(largest, sum.typ).sql, raise(refusal.Overflow, overflowMessage+"."))
+	return typed(sum.typ, "(%s + %s)", sum.sql, spelled("0", sum.typ).sql)
 }
 
 func (t *translator) window(c *syntax.Call, s *scope) string {

@@ -175,7 +175,7 @@ func holds(to, from syntax.Type) bool {
 const overflowMessage = "Numeric overflow occurred during computation"
 
 func (t *translator) toNumber(v value, to syntax.Type, place string) string {
-	if storageType(v.typ) == storageType(to) {
+	if v.isHeldAs(to) {
 		return v.sql
 	}
 	sql := v.sql
@@ -287,6 +287,9 @@ func widerNumber(a, b syntax.Type) syntax.Type {
 func (t *translator) widen(v value, to syntax.Type) value {
 	if to.IsText() {
 		return value{sql: asText(v).sql, typ: to}
+	}
+	if v.roomy && to.IsInteger() && to.Kind != syntax.BigInt {
+		return value{sql: v.sql, typ: to, roomy: true}
 	}
 	return t.convert(v, to, inCast)
 }

@@ -177,12 +177,23 @@ func fixedPrefix(pattern, escape string) string {
 
 // listing makes a relation of rows. They travel as one string, which DuckDB plans much faster than VALUES.
 func (t *translator) listing(columns []field, rows []dictionaryRow) *relation {
-	cells, _ := json.Marshal(rows) // strings always encode
-	fields := slices.Clone(columns)
-	for i := range fields {
-		fields[i].sql = cast(fmt.Sprintf("NULLIF(cells[%d], '')", i+1), fields[i].typ)
+	cells, _ := json.Marshal(mapped(rows, dictionaryRow.withNulls)) // strings always encode
+	r := &relation{alias: t.newAlias(), columns: slices.Clone(columns), noRows: len(rows) == 0}
+	r.sql = `(SELECT unnest(from_json(` + duck.Literal(string(cells)) + `, '[["VARCHAR"]]')) AS cells) AS ` + r.alias
+	// A column is worked out where it is used, so that DuckDB plans none of the others.
+	for i, c := range r.columns {
+		r.columns[i].sql = heldAs(typed(anyTextType, "%s.cells[%d]", r.alias, i+1), c.typ)
 	}
-	return t.derived(project(fields, ` FROM (SELECT unnest(from_json(`+duck.Literal(string(cells))+`, '[["VARCHAR"]]')) AS cells)`))
+	return r
+}
+
+func (row dictionaryRow) withNulls() []*string {
+	return mapped(row, func(cell string) *string {
+		if cell == "" {
+			return nil
+		}
+		return &cell
+	})
 }
 
 // identifier writes some bytes of a text's hash, in the form that DuckDB reads as a BLOB.

@@ -122,11 +122,14 @@ func (t *translator) caseOf(c *syntax.Case, s *scope) value {
 	results := append(t.values(c.Then, s), t.value(c.Else, s))
 	refuseLOBs("CASE", results)
 	typ := commonType(results)
+	results = mapped(results, func(v value) value { return t.widen(v, typ) })
 	var sql strings.Builder
 	for i, when := range c.When {
-		fmt.Fprintf(&sql, " WHEN %s THEN %s", t.condition(when, s), t.widen(results[i], typ).sql)
+		fmt.Fprintf(&sql, " WHEN %s THEN %s", t.condition(when, s), results[i].sql)
 	}
-	return typed(typ, "(CASE%s ELSE %s END)", sql.String(), t.widen(results[len(c.When)], typ).sql)
+	chosen := typed(typ, "(CASE%s ELSE %s END)", sql.String(), results[len(c.When)].sql)
+	chosen.roomy = !slices.ContainsFunc(results, func(v value) bool { return !v.roomy })
+	return chosen
 }
 
 func (t *translator) operation(o *syntax.Operation, s *scope) value {

@@ -65,7 +65,10 @@ func fileValue(sql, stored string, declared syntax.Type) (value, bool) {
 	}
 	alike := typ.Kind == declared.Kind || typ.IsNumeric() && declared.IsNumeric() || typ.IsBinary() && declared.IsBinary() ||
 		typ.IsText() && (declared.IsText() || declared.Kind == syntax.JSON)
-	return value{sql: cast(sql, typ), typ: typ}, known && alike
+	if stored != storageType(typ) {
+		sql = cast(sql, typ)
+	}
+	return value{sql: sql, typ: typ}, known && alike
 }
 
 // foreign reads a foreign table. Like NOS, it leaves out in silence what it cannot read.
@@ -151,7 +154,7 @@ func (t *translator) textRecord(raw value, declared syntax.Type) (sql string, te
 	if unfit != nil {
 		unfit = append(unfit, noncharacters)
 	} else {
-		v.sql = fmt.Sprintf("(CASE WHEN %s THEN regexp_replace(%s, '%s', chr(65533), 'g') ELSE %[2]s END)", contains(raw.sql, noncharacters), raw.sql, noncharacters)
+		v.sql = fmt.Sprintf("(CASE WHEN strlen(%s) = length(%[1]s) THEN %[1]s ELSE regexp_replace(%[1]s, '%s', chr(65533), 'g') END)", raw.sql, noncharacters)
 	}
 	sql = t.convert(v, declared, inCast).sql
 	tests = []string{fmt.Sprintf("CASE WHEN strlen(%s) <= %d THEN true ELSE %s <= %[2]d END", raw.sql, declared.Size, codeUnits(raw.sql))}

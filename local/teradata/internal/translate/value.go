@@ -24,6 +24,8 @@ type value struct {
 	rowHash string // the integer behind a HASHROW
 	clock   clock  // in which a time or a timestamp is shown
 	origin  origin
+	// roomy is set for a small whole number that DuckDB holds as an INTEGER, whatever its own type.
+	roomy bool
 }
 
 var (
@@ -77,10 +79,14 @@ func cast(sql string, to syntax.Type) string { return "CAST(" + sql + " AS " + s
 
 // heldAs casts a value unless DuckDB holds it in that type already. DuckDB's time to plan grows with the square of an expression's depth.
 func heldAs(v value, to syntax.Type) string {
-	if storageType(v.typ) == storageType(to) {
+	if v.isHeldAs(to) {
 		return v.sql
 	}
 	return cast(v.sql, to)
+}
+
+func (v value) isHeldAs(typ syntax.Type) bool {
+	return storageType(v.typ) == storageType(typ) || v.roomy && typ.Kind == syntax.Integer
 }
 
 // addUp writes a sum as a balanced tree, for the same reason.
@@ -177,13 +183,22 @@ func (t *translator) literal(l *syntax.Literal) value {
 		}
 		return spelled(l.Text, floatType)
 	case syntax.Decimal:
-		return spelled(l.Text, numberType(l.Text))
+		return numberConstant(l.Text)
 	}
 	return t.temporalLiteral(l.Kind, l.Text)
 }
 
 func spelled(text string, typ syntax.Type) value {
 	return value{sql: cast("'"+text+"'", typ), typ: typ, notNull: true}
+}
+
+// numberConstant writes a small whole number bare, since DuckDB takes longer to plan a cast than to run it on thousands of rows.
+func numberConstant(text string) value {
+	typ := numberType(text)
+	if typ.IsInteger() && !strings.HasPrefix(text, "-") {
+		return value{sql: text, typ: typ, notNull: true, roomy: true}
+	}
+	return spelled(text, typ)
 }
 
 // numberType gives the narrowest type that Teradata gives to a constant.
