@@ -110,7 +110,7 @@ func (w *worker) compareBatch(ctx context.Context, stage teradata.Stage) error {
 		return w.ExplainStaging(ctx, stage.Batch, err)
 	}
 	if p.Request.Purpose != plan.Verify {
-		if err := p.CheckClaim(staged.Ledger); err != nil {
+		if err := p.CheckClaim(staged.Claim); err != nil {
 			return err
 		}
 	}

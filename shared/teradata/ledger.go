@@ -90,17 +90,29 @@ func isTarget(target config.TargetName) string {
 // commands which write nothing can read one that has not been migrated.
 func (r *request) readEntry(work plan.Work, target config.TargetName, locking string, into *plan.Entry) {
 	r.each(locking+"SELECT * FROM "+Name(work.Ledger())+" WHERE "+isTarget(target), func(row resultset.Row) error {
-		for _, f := range ledgerFields(into) {
-			if !row.Has(f.field) {
-				continue
-			}
-			if err := row.Read(f.field); err != nil {
-				return err
-			}
-		}
+		err := readFields(row, into)
 		*into = into.Upgraded()
-		return nil
+		return err
 	})
+}
+
+// readClaim adds the reading of only those fields of a target's row that say who holds it and who wrote it last.
+func (r *request) readClaim(p *plan.Plan, into *plan.Entry) {
+	r.each(`SELECT "format_version", "claim_id", "execution_name", "batch_number" FROM `+Name(p.Work.Ledger())+" WHERE "+isTarget(p.Table.Target), func(row resultset.Row) error {
+		return readFields(row, into)
+	})
+}
+
+func readFields(row resultset.Row, into *plan.Entry) error {
+	for _, f := range ledgerFields(into) {
+		if !row.Has(f.field) {
+			continue
+		}
+		if err := row.Read(f.field); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // ReadEntry reads a target's row, which is zero if the ledger has none or does not exist.
@@ -133,19 +145,19 @@ func (r *request) saveEntry(work plan.Work, before, after plan.Entry) plan.Entry
 	return after
 }
 
-// SaveEntry replaces a target's row, and reads it back to see that no other writer came between.
+// SaveEntry replaces a target's row, and reads its claim back to see that no other writer came between.
 func (s *Session) SaveEntry(ctx context.Context, p *plan.Plan, before, after plan.Entry) (plan.Entry, error) {
 	var r request
 	var saved plan.Entry
 	after = r.saveEntry(p.Work, before, after)
-	r.readEntry(p.Work, p.Table.Target, "", &saved)
+	r.readClaim(p, &saved)
 	if err := s.send(ctx, r); err != nil && Code(err) != CodeDuplicateKey {
-		return saved, err
+		return before, err
 	}
 	if saved.Claim != after.Claim || saved.Version != after.Version {
-		return saved, fault.Transient.Errorf("another attempt wrote the ledger row of %s at the same moment", p.Table.Target)
+		return before, fault.Transient.Errorf("another attempt wrote the ledger row of %s at the same moment", p.Table.Target)
 	}
-	return saved, nil
+	return after, nil
 }
 
 // Fence is what a transaction knows once it holds the ledger's row.

@@ -12,8 +12,8 @@ import (
 
 // Staged is what a filled stage holds.
 type Staged struct {
-	// Ledger is the target's row as it was then. It is zero in a verification, which has no claim to check.
-	Ledger  plan.Entry
+	// Claim is as much of the ledger's row as says who held it then. It is zero in a verification, which has no claim to check.
+	Claim   plan.Entry
 	Records int64
 	HashSum plan.Sum
 	// Flawed counts the records that Snowflake has marked, and Broken the rows that break each of the plan's TargetRules.
@@ -80,7 +80,7 @@ func (s *Session) inspect(ctx context.Context, st Stage, fill ...string) (staged
 	var r request
 	r.run(fill...)
 	if st.Plan.Request.Purpose != plan.Verify {
-		r.readEntry(st.Plan.Work, st.Plan.Table.Target, "", &staged.Ledger)
+		r.readClaim(st.Plan, &staged.Claim)
 	}
 	statements := st.Inspect()
 	r.read(statements[0], resultset.As("staged", &staged.Records), resultset.As("hash_sum", &staged.HashSum), resultset.As("flawed", &staged.Flawed))
