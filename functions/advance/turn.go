@@ -95,7 +95,8 @@ func (t *turn) pickUp(ctx context.Context, last progress) (err error) {
 		return err
 	}
 	t.progress = last
-	t.redriven, t.Redrives = t.execution.RedriveCount != last.Redrives, t.execution.RedriveCount
+	t.redriven = t.execution.RedriveCount != last.Redrives
+	t.Redrives = t.execution.RedriveCount
 	t.config, err = t.stack.Config(ctx, t.Request.Config)
 	return err
 }

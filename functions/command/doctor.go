@@ -46,7 +46,8 @@ func (c *call) doctor(ctx context.Context, reply *question.Reply) (err error) {
 	default:
 		err = fault.BadEvent.Errorf("doctor has no part %q: use the snowferry command of the release that is deployed", c.Doctor.Part)
 	}
-	diagnosis.Access, reply.Doctor = e.access, diagnosis
+	diagnosis.Access = e.access
+	reply.Doctor = diagnosis
 	return err
 }
 

@@ -19,7 +19,8 @@ import (
 func (e *examination) checkTables(ctx context.Context) []question.TableDiagnosis {
 	tables := make([]question.TableDiagnosis, len(e.Config.Tables))
 	for i, table := range e.Config.Tables {
-		e.findings, e.area = nil, "Snowflake"
+		e.findings = nil
+		e.area = "Snowflake"
 		masks, readable := e.checkSource(ctx, table)
 		e.area = "Teradata"
 		if writable := e.checkTarget(ctx, table.Target); readable && writable {

@@ -64,7 +64,10 @@ var wakingCodes = []string{
 // invoke calls one of the stack's functions, and waits as long as the state machines do for it to wake.
 func (c *Client) invoke(ctx context.Context, function string, payload []byte) (*lambda.InvokeOutput, error) {
 	const firstPause, longestPause, longestWake = 20 * time.Millisecond, 5 * time.Second, 10 * time.Minute
-	functions := lambda.NewFromConfig(c.stack.AWS, func(o *lambda.Options) { o.Retryer, o.RetryMaxAttempts = onlyWhenThrottled(), 0 })
+	functions := lambda.NewFromConfig(c.stack.AWS, func(o *lambda.Options) {
+		o.Retryer = onlyWhenThrottled()
+		o.RetryMaxAttempts = 0
+	})
 	began := c.stack.Now()
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {
 		result, err := functions.Invoke(ctx, &lambda.InvokeInput{FunctionName: &function, Payload: payload})

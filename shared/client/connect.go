@@ -31,7 +31,10 @@ func Connect(ctx context.Context, stackName string) (*stack.Stack, error) {
 
 // patientRetryer outlasts the throttling that reading hundreds of executions' histories meets.
 func patientRetryer() aws.Retryer {
-	return retry.NewStandard(func(o *retry.StandardOptions) { o.MaxAttempts, o.RateLimiter = 6, ratelimit.None })
+	return retry.NewStandard(func(o *retry.StandardOptions) {
+		o.MaxAttempts = 6
+		o.RateLimiter = ratelimit.None
+	})
 }
 
 func connect(ctx context.Context, awsConfig aws.Config, stackName string) (*stack.Stack, error) {

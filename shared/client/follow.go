@@ -110,7 +110,8 @@ func (r *Run) progress(ctx context.Context) ([]TableProgress, error) {
 		case failure.Kind.Retryable():
 			table.Retrying = table.Step == failure.Step && table.Batches == record.Batches
 		default:
-			table.Step, table.Status = failure.Step, job.Failed
+			table.Step = failure.Step
+			table.Status = job.Failed
 		}
 		byName[record.Table] = table
 	}

@@ -152,9 +152,12 @@ func (r *Run) report(ctx context.Context, ended *sfn.DescribeExecutionOutput) (*
 			place := places[table.Name]
 			if reason := r.whySkipped(record.Roster, place, parents[place]); reason != "" {
 				// An execution from before a redrive may have failed, but this time the table was not tried.
-				table.Status, table.Reason = job.Skipped, reason
+				table.Status = job.Skipped
+				table.Reason = reason
 				table.Paused = record.Roster.Mark(place) == job.MarkPaused
-				table.Error, table.ErrorKind, table.FailedStep = "", "", ""
+				table.Error = ""
+				table.ErrorKind = ""
+				table.FailedStep = ""
 			}
 		}
 	}
@@ -191,9 +194,12 @@ func (r *Run) reportTable(ctx context.Context, name string, attempt int) (TableR
 	}
 	switch failure := history.Failure; {
 	case err != nil:
-		report.Status, report.Reason = job.Skipped, "the run ended before the table's turn"
+		report.Status = job.Skipped
+		report.Reason = "the run ended before the table's turn"
 	case failure != nil:
-		report.Error, report.ErrorKind, report.FailedStep = fmt.Sprintf("table %s: %s", name, failure.Message), failure.Kind, failure.Step
+		report.Error = fmt.Sprintf("table %s: %s", name, failure.Message)
+		report.ErrorKind = failure.Kind
+		report.FailedStep = failure.Step
 	case history.Ended.IsZero():
 		report.Status = job.Failed
 		report.Error = fmt.Sprintf("table %s: the run ended while the table was still running; it goes on by itself, and a redrive of the run follows it again", name)

@@ -148,7 +148,8 @@ func lastRun(last *state.TableRun) *LastRun {
 	}
 	described := &LastRun{Run: last.Run, Status: last.Status, Ended: last.Ended, Seconds: last.Ended.Sub(last.Started).Seconds(), Changed: last.Changed()}
 	if last.Failure != nil {
-		described.FailedStep, described.Error = last.Failure.Step, last.Failure.Message
+		described.FailedStep = last.Failure.Step
+		described.Error = last.Failure.Message
 	}
 	return described
 }
@@ -180,7 +181,8 @@ func (c *Client) summarise(ctx context.Context, run state.Run) (*RunSummary, err
 		return nil, err
 	}
 	if described.StopDate != nil {
-		summary.Status, summary.Ended = state.RunFailed, *described.StopDate
+		summary.Status = state.RunFailed
+		summary.Ended = *described.StopDate
 		if described.Status == types.ExecutionStatusSucceeded {
 			summary.Status = state.RunSucceeded
 		}

@@ -44,23 +44,34 @@ func NewSource(name config.Identifier, typeName string, precision, scale, length
 	c := Source{Name: name, Declared: strings.ToUpper(typeName)}
 	switch c.Declared {
 	case "FIXED":
-		c.Family, c.Precision, c.Scale, c.Declared = Number, precision, scale, fmt.Sprintf("NUMBER(%d,%d)", precision, scale)
+		c.Family = Number
+		c.Precision = precision
+		c.Scale = scale
+		c.Declared = fmt.Sprintf("NUMBER(%d,%d)", precision, scale)
 	case "REAL":
-		c.Family, c.Declared = Float, "FLOAT"
+		c.Family = Float
+		c.Declared = "FLOAT"
 	case "TEXT":
-		c.Family, c.Length, c.Declared = Text, length, fmt.Sprintf("VARCHAR(%d)", length)
+		c.Family = Text
+		c.Length = length
+		c.Declared = fmt.Sprintf("VARCHAR(%d)", length)
 	case "BINARY":
-		c.Family, c.Length, c.Declared = Binary, length, fmt.Sprintf("BINARY(%d)", length)
+		c.Family = Binary
+		c.Length = length
+		c.Declared = fmt.Sprintf("BINARY(%d)", length)
 	case "BOOLEAN":
 		c.Family = Boolean
 	case "DATE":
 		c.Family = Date
 	case "TIME":
-		c.Family, c.Scale = Time, scale
+		c.Family = Time
+		c.Scale = scale
 	case "TIMESTAMP_NTZ":
-		c.Family, c.Scale = Timestamp, scale
+		c.Family = Timestamp
+		c.Scale = scale
 	case "TIMESTAMP_TZ", "TIMESTAMP_LTZ":
-		c.Family, c.Scale = Zoned, scale
+		c.Family = Zoned
+		c.Scale = scale
 	case "VARIANT", "OBJECT", "ARRAY", "MAP", "VECTOR":
 		c.Family = JSON
 	case "GEOGRAPHY", "GEOMETRY":

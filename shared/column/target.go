@@ -97,14 +97,17 @@ func TypeFromDictionary(code string, length, digits, scale int, latin bool) Type
 	t := Type{Kind: kind}
 	switch {
 	case t.IsText() && latin:
-		t.Size, t.Latin = length, true
+		t.Size = length
+		t.Latin = true
 	case t.IsText():
 		t.Size = length / 2
 	case t.IsBinary():
 		t.Size = length
 	case kind == Decimal, kind == AnyNumber && scale >= 0:
 		// NUMBER(*,s) has negative digits, and NUMBER alone a negative scale too.
-		t.Kind, t.Size, t.Scale = Decimal, digits, scale
+		t.Kind = Decimal
+		t.Size = digits
+		t.Scale = scale
 		if digits <= 0 {
 			t.Size = 38
 		}

@@ -136,7 +136,8 @@ func (l *lab) try(ctx context.Context, c check, needs ability) question.Finding 
 	found := question.Finding{Name: c.name, Status: question.Passed, Source: c.source}
 	for _, lack := range lacks {
 		if (needs|c.needs)&lack.ability&^l.abilities != 0 {
-			found.Status, found.Detail = question.Skipped, lack.reason
+			found.Status = question.Skipped
+			found.Detail = lack.reason
 			return found
 		}
 	}

@@ -46,11 +46,13 @@ type RunUse struct {
 func (r *RunUse) add(line *Line) {
 	// The first line with seconds is the first table's.
 	if r.Seconds == 0 {
-		r.First, r.Last = line.first, line.first
+		r.First = line.first
+		r.Last = line.first
 	}
 	r.Use.Add(line.Use)
 	if line.Table != "" {
-		r.Last, r.Special = later(r.Last, line.last), r.Special || line.Purpose != ""
+		r.Last = later(r.Last, line.last)
+		r.Special = r.Special || line.Purpose != ""
 	}
 }
 
@@ -155,7 +157,8 @@ func (l *Line) add(attempt usage.Attempt) {
 		use.Unended = 1
 	}
 	l.Use.Add(use)
-	l.last, l.Purpose = later(l.last, attempt.Ended), cmp.Or(l.Purpose, attempt.Purpose)
+	l.last = later(l.last, attempt.Ended)
+	l.Purpose = cmp.Or(l.Purpose, attempt.Purpose)
 	// An attempt whose reply was lost reports the same rows as its retry, so rows are not summed.
 	l.rowsAfter = max(l.rowsAfter, attempt.RowsAfter)
 	l.RowsChanged = max(0, l.rowsAfter-l.rowsBefore)
@@ -196,7 +199,10 @@ func (d *Day) SettleSnowflake(billed map[Owner]Billed) {
 // SettleTeradata replaces the estimated CPU with the CPU and I/O that were logged.
 func (d *Day) SettleTeradata(billed map[Owner]Billed) {
 	d.Teradata = Basis{Settled: true}
-	d.settle(billed, func(b *Billed) { b.TeradataCPU, b.TeradataIOs = 0, 0 })
+	d.settle(billed, func(b *Billed) {
+		b.TeradataCPU = 0
+		b.TeradataIOs = 0
+	})
 }
 
 // settle gives what the day has no table or run for, such as a doctor's checks, to no table or run.

@@ -34,7 +34,9 @@ type Recording struct {
 func Begin(ctx context.Context, st *stack.Stack, attempt usage.Attempt) (context.Context, *Recording) {
 	r := &Recording{Attempt: attempt, stack: st, unmetered: context.WithoutCancel(ctx)}
 	now := st.Now().UTC()
-	r.Attempt.ID, r.Attempt.Started, r.Attempt.MemoryMB = rand.Text()[:8], now, st.MemoryMB
+	r.Attempt.ID = rand.Text()[:8]
+	r.Attempt.Started = now
+	r.Attempt.MemoryMB = st.MemoryMB
 	r.deadline = now.Add(longestAttempt)
 	if deadline, limited := ctx.Deadline(); limited {
 		r.deadline = earlier(r.deadline, now.Add(time.Until(deadline)))
@@ -59,7 +61,8 @@ func (r *Recording) Mark(warehouse config.Identifier, teradata bool) {
 func (r *Recording) End(failure error) {
 	r.Meter.Add(usage.Counts{DynamoWriteUnits: ownWriteUnits})
 	r.Attempt.Counts, r.Attempt.Spans = r.Meter.Read()
-	r.Attempt.Ended, r.Attempt.Failed = r.Meter.At(time.Now()), failure != nil
+	r.Attempt.Ended = r.Meter.At(time.Now())
+	r.Attempt.Failed = failure != nil
 	if r.marked != nil {
 		<-r.marked
 	}

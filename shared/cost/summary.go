@@ -162,7 +162,8 @@ func (b *Books) Rows(by Grouping) (rows []Row, rest Row) {
 	for name, sum := range tallies {
 		row := sum.row(name, b.Config.Prices)
 		if by == ByTable {
-			row.CostCenter, row.Saving = centers[name], b.saving(name, routine[name])
+			row.CostCenter = centers[name]
+			row.Saving = b.saving(name, routine[name])
 		}
 		rows = append(rows, row)
 	}

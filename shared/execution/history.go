@@ -66,17 +66,21 @@ func (r *reader) add(event types.HistoryEvent) {
 	at := aws.ToTime(event.Timestamp)
 	switch event.Type {
 	case types.HistoryEventTypeExecutionStarted:
-		r.Started, r.payload = at, aws.ToString(event.ExecutionStartedEventDetails.Input)
+		r.Started = at
+		r.payload = aws.ToString(event.ExecutionStartedEventDetails.Input)
 	case types.HistoryEventTypeExecutionRedriven:
 		r.Redrives++
-		r.Failure, r.Ended = nil, time.Time{}
+		r.Failure = nil
+		r.Ended = time.Time{}
 	case types.HistoryEventTypeTaskStateEntered:
 		entered := event.StateEnteredEventDetails
-		r.step, r.payload = job.Step(aws.ToString(entered.Name)), aws.ToString(entered.Input)
+		r.step = job.Step(aws.ToString(entered.Name))
+		r.payload = aws.ToString(entered.Input)
 	case types.HistoryEventTypeTaskScheduled, types.HistoryEventTypeTaskSucceeded, types.HistoryEventTypeTaskFailed, types.HistoryEventTypeTaskTimedOut:
 		r.extendStep(at)
 	case types.HistoryEventTypeExecutionSucceeded:
-		r.Ended, r.payload = at, aws.ToString(event.ExecutionSucceededEventDetails.Output)
+		r.Ended = at
+		r.payload = aws.ToString(event.ExecutionSucceededEventDetails.Output)
 	case types.HistoryEventTypeExecutionFailed:
 		r.fail(at, event.ExecutionFailedEventDetails.Error, event.ExecutionFailedEventDetails.Cause)
 	case types.HistoryEventTypeExecutionAborted:
@@ -108,10 +112,14 @@ func (r *reader) total() (History, error) {
 	if err := json.Unmarshal([]byte(r.payload), &latest); err != nil {
 		return History{}, fmt.Errorf("reading the payload of %s: %w", r.Execution, err)
 	}
-	r.Run, r.RunStarted, r.Table = latest.Run, latest.RunStarted, latest.Table
-	r.Verifying, r.Outcome = latest.Verify != nil, latest.Outcome
+	r.Run = latest.Run
+	r.RunStarted = latest.RunStarted
+	r.Table = latest.Table
+	r.Verifying = latest.Verify != nil
+	r.Outcome = latest.Outcome
 	if r.Failure != nil {
-		r.Status, r.InSync = job.Failed, nil
+		r.Status = job.Failed
+		r.InSync = nil
 		r.Failure.Message = strings.TrimPrefix(r.Failure.Message, "table "+r.Table+": ")
 	}
 	return r.History, nil

@@ -254,7 +254,9 @@ func (e *examination) findCursor() {
 			}
 		}
 		if rank := cursorRank(c); rank > best || rank > 0 && rank == best && filled > mostFilled {
-			e.Cursor, best, mostFilled = c.Name, rank, filled
+			e.Cursor = c.Name
+			best = rank
+			mostFilled = filled
 		}
 	}
 	switch {

@@ -110,7 +110,8 @@ func AssignNames(tables []Table, database, workDatabase string) {
 			return false
 		}
 		taken[strings.ToLower(name)] = true
-		t.Name, t.Target = name, config.TargetName{Database: database, Name: name}
+		t.Name = name
+		t.Target = config.TargetName{Database: database, Name: name}
 		return true
 	}
 	for _, plain := range []bool{true, false} {

@@ -105,7 +105,8 @@ func (e *Entry) linksOf(c column.Target, dimensions []dimension) []Link {
 		link := Link{Fact: e.Target, Column: c, Dimension: d.Target, Surrogate: d.Existing.own(d.SurrogateKey), Named: named, Key: d.key, Validity: d.Existing.Validity}
 		var found []Link
 		for _, by := range e.matches(d, thing, role, named) {
-			link.By, link.Held = nil, held(by)
+			link.By = nil
+			link.Held = held(by)
 			for _, in := range by {
 				link.By = append(link.By, in.Source.Name)
 			}
@@ -117,7 +118,8 @@ func (e *Entry) linksOf(c column.Target, dimensions []dimension) []Link {
 			}
 		}
 		if named && found == nil {
-			link.By, link.Held = nil, nil
+			link.By = nil
+			link.Held = nil
 			found = append(found, link)
 		}
 		switch {

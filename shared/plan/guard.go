@@ -92,7 +92,8 @@ func (p *Plan) objectToLosses(total Summary) *Objection {
 		Remedy: "To keep such rows, set `keep_where` or `deletes: keep`. If they should go, run with --allow-deletes",
 	}
 	if !total.Has(Losing...) {
-		objection.Actions, objection.Surplus = Rewriting, true
+		objection.Actions = Rewriting
+		objection.Surplus = true
 	}
 	had, target := p.liveRows(total), p.Table.Target
 	overShare := float64(lose)*100 > p.Table.MaxDeletes*float64(had)

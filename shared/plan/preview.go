@@ -46,7 +46,8 @@ func NewPreview(table config.Table) Preview {
 
 // Describe fills in what a plan holds, however far it has come.
 func (v *Preview) Describe(p *Plan) {
-	v.Method, v.Reason = p.Method, p.Reason
+	v.Method = p.Method
+	v.Reason = p.Reason
 	v.Rows = p.Changes.Rows.Rows
 	v.Keys = p.Changes.Keys
 	v.Batches = p.Changes.Batches

@@ -122,11 +122,13 @@ func (r Reader) Measure(ctx context.Context) (m Measurement, err error) {
 		for _, input := range inputs {
 			if measure := width(p, input); measure != "" {
 				name := fmt.Sprint("WIDTH_", input+1)
-				items, fields = append(items, "MAX("+measure+") AS "+name), append(fields, resultset.As(name, &widths[input]))
+				items = append(items, "MAX("+measure+") AS "+name)
+				fields = append(fields, resultset.As(name, &widths[input]))
 			}
 			if rules := slices.DeleteFunc(p.SourceRules(input), plan.Rule.ByWidth); len(rules) > 0 {
 				name := fmt.Sprint("BROKEN_", input+1)
-				items, fields = append(items, "COUNT_IF("+breaksAny(p, rules)+") AS "+name), append(fields, resultset.As(name, &broken[input]))
+				items = append(items, "COUNT_IF("+breaksAny(p, rules)+") AS "+name)
+				fields = append(fields, resultset.As(name, &broken[input]))
 			}
 		}
 		if len(items) == 0 {
@@ -139,7 +141,8 @@ func (r Reader) Measure(ctx context.Context) (m Measurement, err error) {
 		if err := result.Read(fields...); err != nil {
 			return m, err
 		}
-		items, fields = nil, nil
+		items = nil
+		fields = nil
 	}
 	for input := range p.Inputs {
 		p.Measured(input, parseWidth(p.Travels(input).Family, widths[input]), broken[input] > 0)

@@ -50,7 +50,8 @@ func Open(ctx context.Context, st *stack.Stack, settings config.Snowflake, wareh
 	if err != nil {
 		return nil, err
 	}
-	login.Warehouse, login.Params = warehouse.String(), sessionParameters(string(tag), settings.Timezone)
+	login.Warehouse = warehouse.String()
+	login.Params = sessionParameters(string(tag), settings.Timezone)
 
 	db := sql.OpenDB(sf.NewConnector(sf.SnowflakeDriver{}, login))
 	conn, err := db.Conn(ctx)
@@ -106,9 +107,11 @@ func loginConfig(settings config.Snowflake, secret map[string]string, identityRo
 		login.Authenticator = sf.AuthTypeJwt
 		login.PrivateKey, err = parsePrivateKey(secret["private_key"])
 	case secret["token"] != "":
-		login.Authenticator, login.Token = sf.AuthTypePat, secret["token"]
+		login.Authenticator = sf.AuthTypePat
+		login.Token = secret["token"]
 	default:
-		login.Authenticator, login.WorkloadIdentityProvider = sf.AuthTypeWorkloadIdentityFederation, "AWS"
+		login.Authenticator = sf.AuthTypeWorkloadIdentityFederation
+		login.WorkloadIdentityProvider = "AWS"
 		if identityRole != "" {
 			login.WorkloadIdentityImpersonationPath = []string{identityRole}
 		}

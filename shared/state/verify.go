@@ -67,7 +67,9 @@ func (s *Store) CountCycle(ctx context.Context, configured config.Table, against
 	}
 	if last := table.Last; equal && last != nil && last.Status.Succeeded() {
 		if day := last.RunStarted.UTC().Format(time.DateOnly); day > next.Day || table.ChangedBy != next.ChangedBy {
-			next.CleanCycles, next.ChangedBy, next.Day = next.CleanCycles+1, table.ChangedBy, day
+			next.CleanCycles = next.CleanCycles + 1
+			next.ChangedBy = table.ChangedBy
+			next.Day = day
 		}
 	}
 	_, _, err = update[Table](ctx, s, tableKey(configured.Name), set(expression.UpdateBuilder{}, "parallel", next), expression.ConditionBuilder{})

@@ -40,7 +40,8 @@ func (c *Call) metered(ctx context.Context, open Open) (job.Job, error) {
 		recording.Meter.RunsOn(time.Duration(next.WaitSeconds) * time.Second)
 	}
 	recording.Meter.Add(usage.Counts{Transitions: transitions(next), UnloadedBytes: max(0, next.Outcome.Bytes-in.Outcome.Bytes)})
-	recording.Attempt.Purpose, recording.Attempt.RowsAfter = purpose(next), next.Outcome.Changed()
+	recording.Attempt.Purpose = purpose(next)
+	recording.Attempt.RowsAfter = next.Outcome.Changed()
 	recording.End(nil)
 
 	next.DirectCost = in.DirectCost + recording.DirectCost(c.Config.Prices)

@@ -208,7 +208,8 @@ func wider(a, b column.Type) column.Type {
 	case a.IsMoment() && a.Kind != b.Kind:
 		return a
 	}
-	a.Size, a.Scale = max(a.Size, b.Size), max(a.Scale, b.Scale)
+	a.Size = max(a.Size, b.Size)
+	a.Scale = max(a.Scale, b.Scale)
 	return a
 }
 

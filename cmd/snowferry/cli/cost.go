@@ -159,7 +159,8 @@ func costDocument(books *cost.Books, by cost.Grouping, isLocal bool) costResult 
 	}
 	if by != cost.ByTable {
 		groups, rest := books.Rows(by)
-		result.Groups, result.Ungrouped = groups, &rest.Total
+		result.Groups = groups
+		result.Ungrouped = &rest.Total
 	}
 	return result
 }

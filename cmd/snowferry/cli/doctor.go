@@ -100,7 +100,8 @@ func (a *app) examine(ctx context.Context, stack *client.Client, cfg *config.Con
 	}
 	request := func(part question.DoctorPart, tables ...config.Table) question.Request {
 		r, ask := question.About(cfg, tables...), asking
-		ask.Part, r.Doctor = part, &ask
+		ask.Part = part
+		r.Doctor = &ask
 		return r
 	}
 	report := &checkup{}
@@ -110,7 +111,8 @@ func (a *app) examine(ctx context.Context, stack *client.Client, cfg *config.Con
 			report.Checks = append(report.Checks, unanswered(err))
 			return false
 		}
-		report.Checks, asking.Access = append(report.Checks, diagnosis.Checks...), diagnosis.Access
+		report.Checks = append(report.Checks, diagnosis.Checks...)
+		asking.Access = diagnosis.Access
 		return true
 	}
 
@@ -134,7 +136,8 @@ func (a *app) examine(ctx context.Context, stack *client.Client, cfg *config.Con
 				return nil
 			}
 			for t := range group {
-				group[t].Status, group[t].Checks = question.Failed, []question.Finding{unanswered(err)}
+				group[t].Status = question.Failed
+				group[t].Checks = []question.Finding{unanswered(err)}
 			}
 			return nil
 		})

@@ -56,8 +56,10 @@ func counted(count int64, noun string) string {
 func (a *app) printTable(g grid) error {
 	writer := table.NewWriter()
 	style := table.StyleLight
-	style.Format.Header, style.Format.Footer = text.FormatDefault, text.FormatDefault
-	style.Options.DrawBorder, style.Options.SeparateColumns = false, false
+	style.Format.Header = text.FormatDefault
+	style.Format.Footer = text.FormatDefault
+	style.Options.DrawBorder = false
+	style.Options.SeparateColumns = false
 	writer.SetStyle(style)
 	writer.SuppressTrailingSpaces()
 	var columns []table.ColumnConfig

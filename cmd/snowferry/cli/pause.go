@@ -32,7 +32,8 @@ func (a *app) holdCommand(paused bool, done string, command *cobra.Command) *cob
 		Name   string `json:"name"`
 		Paused bool   `json:"paused"`
 	}
-	command.Args, command.ValidArgsFunction = cobra.MinimumNArgs(1), a.completeTables
+	command.Args = cobra.MinimumNArgs(1)
+	command.ValidArgsFunction = a.completeTables
 	command.RunE = func(cmd *cobra.Command, names []string) (err error) {
 		op, err := a.operate(cmd.Context(), local.Options{})
 		if err != nil {

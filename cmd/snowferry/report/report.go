@@ -50,7 +50,8 @@ func Gather(ctx context.Context, st *stack.Stack, cfg *config.Config, first, las
 	var started, ended time.Time
 	for _, table := range facts.Tables {
 		if table.Last != nil && table.Last.RunStarted.After(started) {
-			facts.Run, started = table.Last.Run, table.Last.RunStarted
+			facts.Run = table.Last.Run
+			started = table.Last.RunStarted
 		}
 	}
 	for _, table := range facts.Tables {

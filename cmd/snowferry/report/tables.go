@@ -56,14 +56,18 @@ func (f *Facts) tableRows() []tableRow {
 			Checked: ago(known.CheckedAt, f.Now), Proved: "never", checked: known.CheckedAt.Truncate(time.Hour),
 		}
 		cycles := known.CleanCycles(table.Target)
-		row.Cycles, row.Ready = state.DescribeCycles(cycles), state.ReadyForCutover(cycles)
+		row.Cycles = state.DescribeCycles(cycles)
+		row.Ready = state.ReadyForCutover(cycles)
 		if known.InSync != nil {
-			row.Rows, row.Proved = count(known.InSync.Rows), ago(known.InSync.ProvedAt, f.Now)
-			row.Rejected, row.Unmatched = known.InSync.Rejected, known.InSync.Unmatched
+			row.Rows = count(known.InSync.Rows)
+			row.Proved = ago(known.InSync.ProvedAt, f.Now)
+			row.Rejected = known.InSync.Rejected
+			row.Unmatched = known.InSync.Unmatched
 			row.ProofOverdue = f.Now.Sub(known.InSync.ProvedAt) > proofOverdue
 		}
 		if known.Last != nil {
-			row.Changed, row.Method = count(known.Last.Changed()), methodNames[known.Last.Method]
+			row.Changed = count(known.Last.Changed())
+			row.Method = methodNames[known.Last.Method]
 		}
 		rows = append(rows, row)
 	}
@@ -92,7 +96,8 @@ func (f *Facts) failures() []failure {
 		}
 		switch kind := last.Failure.Kind; {
 		case kind == fault.DeleteGuard:
-			found.Remedy, found.Command = "If the deletes are meant, allow them once with", "snowferry run --allow-deletes "+table.Name
+			found.Remedy = "If the deletes are meant, allow them once with"
+			found.Command = "snowferry run --allow-deletes " + table.Name
 		case kind.Retryable():
 			found.Remedy = "This may pass by itself. Resume with"
 		}

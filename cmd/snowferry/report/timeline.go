@@ -106,7 +106,9 @@ func (f *Facts) timeline() *timeline {
 		}
 		part := segment{attempt.Step, attempt.Step + ", " + duration(attempt.to-attempt.from), ratio(attempt.from, end), max(ratio(attempt.to-attempt.from, end), 0.001)}
 		if l.failed = attempt.Failed || attempt.Bound != nil; l.failed {
-			part.Class, part.Title, line.Failed = "failed", part.Title+", failed", true
+			part.Class = "failed"
+			part.Title = part.Title + ", failed"
+			line.Failed = true
 		}
 		l.Bar = append(l.Bar, part)
 		l.to = attempt.to
@@ -148,13 +150,15 @@ func useOfWindow(window config.Window, start time.Time, seconds float64) (*windo
 	use := &windowUse{Hours: window.Start + " to " + window.End, Share: share(seconds, length), Width: min(1, max(seconds/length, 0.003))}
 	name := fmt.Sprintf("the window (%s to %s %s)", window.Start, window.End, window.Zone)
 	if start.Before(opens) {
-		use.Text, use.Overran = fmt.Sprintf("It was started outside %s, and would have taken %s of it.", name, use.Share), seconds > length
+		use.Text = fmt.Sprintf("It was started outside %s, and would have taken %s of it.", name, use.Share)
+		use.Overran = seconds > length
 		return use, 0
 	}
 	use.X = 1 - left/length
 	use.Width = min(use.Width, 1-use.X)
 	if seconds > left {
-		use.Text, use.Overran = fmt.Sprintf("It overran %s by %s.", name, duration(seconds-left)), true
+		use.Text = fmt.Sprintf("It overran %s by %s.", name, duration(seconds-left))
+		use.Overran = true
 		return use, left / seconds
 	}
 	use.Text = fmt.Sprintf("It took %s of %s, and ended with %s to spare.", use.Share, name, duration(left-seconds))

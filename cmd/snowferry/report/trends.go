@@ -49,7 +49,8 @@ func elapsed(run *cost.RunUse) float64 { return min(run.Last.Sub(run.First).Seco
 func (p *period) add(run *cost.RunUse) {
 	p.use.Add(run.Use)
 	p.special = p.special || run.Special
-	p.seconds, p.longest = p.seconds+elapsed(run), max(p.longest, elapsed(run))
+	p.seconds = p.seconds + elapsed(run)
+	p.longest = max(p.longest, elapsed(run))
 }
 
 func (f *Facts) trends() trends {
@@ -67,7 +68,8 @@ func (f *Facts) trends() trends {
 	} else {
 		periods = byDay(days)
 	}
-	result.First, result.Last = periods[0].label, periods[len(periods)-1].label
+	result.First = periods[0].label
+	result.Last = periods[len(periods)-1].label
 	result.Special = slices.ContainsFunc(periods, func(p period) bool { return p.special })
 	result.Charts = []chart{
 		plot("Rows changed", periods, brief, func(p period) float64 { return float64(p.use.RowsChanged) }),
@@ -116,7 +118,8 @@ func plot(title string, periods []period, write func(float64) string, value func
 	result := chart{Title: title}
 	places, tallest := float64(periods[len(periods)-1].place+1), headroom
 	if places > labelled {
-		result.Peak, tallest = write(peak), 1
+		result.Peak = write(peak)
+		tallest = 1
 	}
 	for _, p := range periods {
 		height, middle, width := tallest*ratio(value(p), peak), (float64(p.place)+0.5)/places, min(0.75/places, 0.2)

@@ -138,7 +138,8 @@ func (r *parquetReader) closeGroup() {
 		column.close()
 	}
 	r.spill.close()
-	r.columns, r.spill = nil, nil
+	r.columns = nil
+	r.spill = nil
 }
 
 func (r *parquetReader) close() {
@@ -183,14 +184,16 @@ func (c *pagedColumn) refill() error {
 				return nil
 			}
 			parquet.Release(c.page)
-			c.page, c.values = nil, nil
+			c.page = nil
+			c.values = nil
 			clear(c.buffer[:])
 		}
 		page, err := c.pages.ReadPage()
 		if err != nil {
 			return err
 		}
-		c.page, c.values = page, page.Values()
+		c.page = page
+		c.values = page.Values()
 	}
 }
 

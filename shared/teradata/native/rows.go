@@ -41,7 +41,8 @@ func (r *rows) Close() error                            { return r.session.close
 
 func (r *rows) describe() error {
 	count, text, err := r.session.describe(r.handle)
-	r.activityCount, r.columns = count, columns{}
+	r.activityCount = count
+	r.columns = columns{}
 	if err != nil || text == "" {
 		return err
 	}
