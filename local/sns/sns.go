@@ -6,14 +6,18 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/google/uuid"
 )
 
 const longestMessage = 256 << 10
 
-var validSubject = regexp.MustCompile(`^[^\pC]{0,99}$`)
+func validSubject(subject string) bool {
+	return utf8.RuneCountInString(subject) < 100 && !strings.ContainsFunc(subject, func(r rune) bool { return unicode.Is(unicode.C, r) })
+}
 
 // Message is what was published.
 type Message struct {
@@ -39,7 +43,7 @@ func New(topicARN string, subscriber io.Writer) http.Handler {
 			refuse(http.StatusBadRequest, "InvalidAction", "the stand-in implements only Publish")
 		case r.PostFormValue("TopicArn") != topicARN:
 			refuse(http.StatusNotFound, "NotFound", "Topic does not exist")
-		case sent.Message == "" || len(sent.Message) > longestMessage || !validSubject.MatchString(sent.Subject):
+		case sent.Message == "" || len(sent.Message) > longestMessage || !validSubject(sent.Subject):
 			refuse(http.StatusBadRequest, "InvalidParameter", "Invalid parameter: Message or Subject")
 		case json.NewEncoder(subscriber).Encode(sent) != nil:
 			refuse(http.StatusInternalServerError, "InternalError", "the message could not be stored")

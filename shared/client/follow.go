@@ -28,8 +28,8 @@ type TableProgress struct {
 // Now and then it tells watch, which may be nil, how far each of the run's tables has come.
 func (r *Run) Follow(ctx context.Context, watch func([]TableProgress)) (*Report, error) {
 	const (
-		// Looking costs the stack work, and on one machine takes it from the run. So the pauses
-		// grow with the run, and reading progress may take a twentieth of the time at most.
+		// Looking costs the stack work, and on one machine takes it from the run. So it may take about a
+		// twentieth of the time. A pause can also delay the report, by a twentieth of the run at most.
 		patience      = 20
 		longestPause  = 100 * time.Millisecond
 		shortestFrame = 250 * time.Millisecond
@@ -40,6 +40,7 @@ func (r *Run) Follow(ctx context.Context, watch func([]TableProgress)) (*Report,
 	nextFrame := began.Add(shortestFrame)
 	for {
 		news := r.client.news()
+		asked := time.Now()
 		ended, err := r.ending(ctx, time.Since(began))
 		if err != nil {
 			return nil, err
@@ -47,6 +48,7 @@ func (r *Run) Follow(ctx context.Context, watch func([]TableProgress)) (*Report,
 		if ended != nil {
 			return r.report(ctx, ended)
 		}
+		pause := time.After(min(longestPause, patience*time.Since(asked), time.Since(began)/patience))
 		var frameDue <-chan time.Time
 		if looked := time.Now(); watch != nil && looked.Before(nextFrame) {
 			frameDue = time.After(nextFrame.Sub(looked))
@@ -58,7 +60,6 @@ func (r *Run) Follow(ctx context.Context, watch func([]TableProgress)) (*Report,
 			nextFrame = time.Now().Add(max(shortestFrame, patience*time.Since(looked)))
 			frameDue = time.After(quietFrame)
 		}
-		pause := time.After(min(longestPause, time.Since(began)/patience))
 		select {
 		case <-ctx.Done():
 			return nil, ctx.Err()
