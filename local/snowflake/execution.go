@@ -170,7 +170,7 @@ func (e *execution) selectRows(q *syntax.Query) *result {
 	}
 	if relation.Constants != nil {
 		r.Rows = [][]*string{relation.Constants}
-	} else if !relation.NoRows {
+	} else {
 		r.Rows = e.txn.Texts(relation.Wire(), len(relation.Columns))
 	}
 	return r

@@ -54,7 +54,8 @@ func TestAnEmptyListOfReferencesIsCountedAndJoinedLikeAnyOther(t *testing.T) {
 		` + none + ` UNION ALL SELECT 'x', 'y', 'z' -> x|y|z
 		SELECT COUNT(*) FROM (` + none + `) -> 0
 		SELECT t.id FROM t LEFT JOIN (` + none + `) AS r ON TRUE -> 1
-		SELECT t.id FROM (` + none + `) AS r RIGHT JOIN t ON TRUE -> 1`)
+		SELECT t.id FROM (` + none + `) AS r RIGHT JOIN t ON TRUE -> 1
+		` + none + ` WHERE POLICY_NAME IN (SELECT note FROM t GROUP BY id) -> error 979`)
 }
 
 func TestAPolicyOnATagReachesWhatInheritsIt(t *testing.T) {

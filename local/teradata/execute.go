@@ -146,9 +146,7 @@ func (s *session) step(ctx context.Context, step translate.Step, bound *batch, s
 	switch {
 	case step.Columns != nil:
 		set.columns = step.Columns
-		if !step.NoRows {
-			set.rows, err = s.engine.QueryContext(ctx, step.SQL, nil)
-		}
+		set.rows, err = s.engine.QueryContext(ctx, step.SQL, nil)
 		return err
 	case step.Forbids != nil:
 		rows, err := s.engine.rows(ctx, step.SQL)

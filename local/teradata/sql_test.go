@@ -87,7 +87,9 @@ func TestAnEmptyDictionaryViewIsCheckedAndCountedLikeAnyOther(t *testing.T) {
 		SELECT TableName` + none + ` UNION ALL SELECT InfoKey FROM DBC.DBCInfoV WHERE InfoKey = 'VERSION' => VERSION
 		SELECT nope` + none + ` => !5628
 		SELECT TableName` + none + ` AND COUNT(*) > 1 => !3569
-		SELECT TableName` + none + ` GROUP BY TableKind => !3504`)
+		SELECT TableName` + none + ` GROUP BY TableKind => !3504
+		CREATE TABLE dw.t (a VARCHAR(9), b INTEGER)
+		SELECT TableName` + none + ` AND TableName = (SELECT a FROM dw.t GROUP BY b) => !3504`)
 }
 
 func TestText(t *testing.T) {

@@ -31,7 +31,6 @@ type scope struct {
 	aliases map[string]value
 	common  map[string]*commonTable
 	rowsOf  *Scan // that of FROM, if it has one entry
-	noRows  bool  // FROM has one entry, which is known to be empty
 	// counts and aggregates are how many COUNT(*) the block has, and how many aggregates and window functions in all.
 	counts, aggregates int
 	virtual            string // the virtual column whose expression this is, if any

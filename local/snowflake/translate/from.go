@@ -34,7 +34,6 @@ func (c *Compiler) from(joins []syntax.Join, s *scope) string {
 			continue
 		}
 		s.rowsOf = nil
-		s.noRows = false
 		conditions := []value{raw("true")}
 		for _, left := range shared {
 			conditions = append(conditions, s.merge(left, join.Kind))
@@ -94,7 +93,6 @@ func (c *Compiler) source(source syntax.Source, s *scope) string {
 		r = c.sample(r, source.Sample)
 	}
 	s.rowsOf = r.rowsOf
-	s.noRows = r.NoRows
 	if source.Alias != "" {
 		table = []string{source.Alias}
 	}
@@ -203,7 +201,7 @@ func (rows Rows) relation() Relation {
 		}
 		lists[i] = unpack(texts, column.Type)
 	}
-	return Relation{SQL: "SELECT " + selectList(lists), Columns: rows.Columns, NoRows: len(rows.Cells) == 0}
+	return Relation{SQL: "SELECT " + selectList(lists), Columns: rows.Columns}
 }
 
 // enter moves the compiler into a view or a policy, until the function that it returns is called.

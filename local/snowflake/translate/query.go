@@ -125,8 +125,6 @@ func (c *Compiler) project(block *syntax.Select, from string, order []syntax.Ord
 	if from == "" && filters == "" {
 		r.Constants = plainConstants(outputs)
 	}
-	// Only DuckDB refuses a misplaced aggregate or window, so it must see any query that has one.
-	r.NoRows = s.noRows && s.aggregates == 0 && block.GroupBy == nil && !block.GroupByAll && block.Having == nil && block.Qualify == nil
 	c.accountFor(block, s, &r)
 	return r
 }
@@ -267,7 +265,7 @@ func (c *Compiler) setOperation(set *syntax.SetOperation, outer *scope) Relation
 		}
 		sql.WriteString("SELECT " + selectList(values) + " FROM " + from)
 	}
-	return Relation{SQL: sql.String(), Columns: columns, NoRows: !slices.ContainsFunc(operands, func(r Relation) bool { return !r.NoRows })}
+	return Relation{SQL: sql.String(), Columns: columns}
 }
 
 func checkWidth(expected, got int) {

@@ -79,8 +79,6 @@ type Relation struct {
 	Columns []Column
 	// Constants is the only row, if it is known without DuckDB and holds just numbers and text.
 	Constants []*string
-	// NoRows is set if the relation is known without DuckDB to be empty.
-	NoRows bool
 	// rowsOf is the scan that the relation has one row for each row of, if there is one.
 	rowsOf *Scan
 }

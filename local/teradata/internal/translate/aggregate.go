@@ -22,7 +22,6 @@ func (t *translator) aggregate(c *syntax.Call, s *scope) value {
 	}
 	over := ""
 	if c.Over == nil {
-		t.aggregates++
 		s = s.ungrouped()
 	} else {
 		t.windows++

@@ -178,7 +178,7 @@ func fixedPrefix(pattern, escape string) string {
 // listing makes a relation of rows. They travel as one string, which DuckDB plans much faster than VALUES.
 func (t *translator) listing(columns []field, rows []dictionaryRow) *relation {
 	cells, _ := json.Marshal(mapped(rows, dictionaryRow.withNulls)) // strings always encode
-	r := &relation{alias: t.newAlias(), columns: slices.Clone(columns), noRows: len(rows) == 0}
+	r := &relation{alias: t.newAlias(), columns: slices.Clone(columns)}
 	r.sql = `(SELECT unnest(from_json(` + duck.Literal(string(cells)) + `, '[["VARCHAR"]]')) AS cells) AS ` + r.alias
 	// A column is worked out where it is used, so that DuckDB plans none of the others.
 	for i, c := range r.columns {

@@ -71,7 +71,6 @@ type Step struct {
 	Counted bool           // its row count is the statement's activity count
 	Forbids *refusal.Error // it is a query, and any row means this refusal
 	Columns []ResultColumn // it is the statement's answer
-	NoRows  bool           // that answer is known to be empty, and SQL need not be run
 	Batch   bool           // it reads the request's batch, as the table BatchTable
 }
 
@@ -116,7 +115,6 @@ type translator struct {
 	steps []Step
 
 	aliases     int
-	aggregates  int
 	windows     int
 	nesting     int // of views and procedures
 	lenient     bool

@@ -14,7 +14,6 @@ import (
 type result struct {
 	sql     string
 	columns []field
-	noRows  bool // known without running it
 }
 
 func outputName(i int) string { return "o" + strconv.Itoa(i) }
@@ -29,7 +28,7 @@ func project(fields []field, rest string) result {
 	if len(sql) > maxSQLBytes {
 		refuseComplexity()
 	}
-	return result{sql: sql, columns: fields}
+	return result{sql, fields}
 }
 
 // named gives the result of a derived table or a view, whose columns all need names of their own.
@@ -57,7 +56,7 @@ func (r result) named(owner string, names []string) result {
 // answer translates a query whose rows go to the client, in the forms that the client is given.
 func (t *translator) answer(q *syntax.Query) {
 	rows := t.derived(t.query(q, nil))
-	step := Step{NoRows: rows.noRows}
+	step := Step{}
 	for i, c := range rows.columns {
 		switch {
 		case c.typ.IsTemporal():
@@ -126,7 +125,7 @@ func (t *translator) setOperation(q *syntax.Query, outer *scope) result {
 		if q.Left.Operator != "UNION ALL" {
 			first.sql = "(" + first.sql + ")"
 		}
-		return result{sql: first.sql + " UNION ALL (" + rest.sql + ")", columns: first.columns}
+		return result{first.sql + " UNION ALL (" + rest.sql + ")", first.columns}
 	}
 	left, right := t.derived(t.finish(first, len(first.columns), true, nil, nil)), t.derived(rest)
 	var same []string
@@ -146,7 +145,6 @@ func (t *translator) block(b *syntax.Select, order []syntax.Order, outer *scope)
 	t.lockReads(s, b.Where)
 	t.noteReads(b, s)
 	s.items = b.Items
-	aggregates, windows := t.aggregates, t.windows
 	where := b.Where
 	if len(b.From) == 1 {
 		from, _ := strings.CutPrefix(rest, " FROM ")
@@ -158,6 +156,7 @@ func (t *translator) block(b *syntax.Select, order []syntax.Order, outer *scope)
 	if b.GroupBy != nil {
 		rest += t.groupBy(b, s)
 	}
+	windows := t.windows
 	fields := t.selectList(b.Items, s)
 	shown := len(fields)
 	rest += t.clause("HAVING", b.Having, s) + t.clause("QUALIFY", b.Qualify, s)
@@ -172,9 +171,6 @@ func (t *translator) block(b *syntax.Select, order []syntax.Order, outer *scope)
 		spooled(fields)
 	}
 	rows := t.finish(project(fields, rest), shown, b.Distinct, order, sortColumns)
-	// Only DuckDB refuses a misplaced aggregate or window, so it must see any query that has one.
-	plain := b.GroupBy == nil && b.Having == nil && b.Qualify == nil && t.aggregates == aggregates && t.windows == windows
-	rows.noRows = plain && len(s.relations) == 1 && s.relations[0].noRows
 	if b.Top >= 0 {
 		rows.sql += " LIMIT " + strconv.Itoa(b.Top)
 	}

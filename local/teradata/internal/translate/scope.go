@@ -24,7 +24,6 @@ type relation struct {
 	table    *catalog.Object // set if it needs a lock
 	reads    []*Read         // the tables that its rows come from
 	fileRows int64           // of a foreign table
-	noRows   bool            // known without reading it
 	byName   map[string]int
 }
 
@@ -225,7 +224,7 @@ func (t *translator) stored(table *catalog.Object) *relation {
 }
 
 func (t *translator) derived(rows result) *relation {
-	r := &relation{alias: t.newAlias(), noRows: rows.noRows}
+	r := &relation{alias: t.newAlias()}
 	r.sql = "(" + rows.sql + ") AS " + r.alias
 	for i, c := range rows.columns {
 		r.columns = append(r.columns, field{c.name, value{sql: r.alias + "." + outputName(i), typ: c.typ, clock: c.clock, origin: c.origin}})
