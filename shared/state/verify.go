@@ -67,7 +67,7 @@ func (s *Store) CountCycle(ctx context.Context, configured config.Table, against
 	}
 	if last := table.Last; equal && last != nil && last.Status.Succeeded() {
 		if day := last.RunStarted.UTC().Format(time.DateOnly); day > next.Day || table.ChangedBy != next.ChangedBy {
-			next.CleanCycles = next.CleanCycles + 1
+			next.CleanCycles++
 			next.ChangedBy = table.ChangedBy
 			next.Day = day
 		}

@@ -107,7 +107,7 @@ func (f *Facts) timeline() *timeline {
 		part := segment{attempt.Step, attempt.Step + ", " + duration(attempt.to-attempt.from), ratio(attempt.from, end), max(ratio(attempt.to-attempt.from, end), 0.001)}
 		if l.failed = attempt.Failed || attempt.Bound != nil; l.failed {
 			part.Class = "failed"
-			part.Title = part.Title + ", failed"
+			part.Title += ", failed"
 			line.Failed = true
 		}
 		l.Bar = append(l.Bar, part)

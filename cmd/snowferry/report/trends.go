@@ -49,7 +49,7 @@ func elapsed(run *cost.RunUse) float64 { return min(run.Last.Sub(run.First).Seco
 func (p *period) add(run *cost.RunUse) {
 	p.use.Add(run.Use)
 	p.special = p.special || run.Special
-	p.seconds = p.seconds + elapsed(run)
+	p.seconds += elapsed(run)
 	p.longest = max(p.longest, elapsed(run))
 }
 
